@@ -1,0 +1,92 @@
+cmake_minimum_required(VERSION 3.22)
+project(morphvq VERSION 0.1.0 LANGUAGES C CXX)
+
+option(MORPHVQ_WERROR "Treat compiler warnings as errors" OFF)
+option(MORPHVQ_TESTS "Build the tests and benchmarks" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# No -march: login and compute nodes differ, so the kernels choose instructions at run time.
+add_compile_options(-Wall -Wextra -Wshadow -fno-math-errno $<$<BOOL:${MORPHVQ_WERROR}>:-Werror>)
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI REQUIRED COMPONENTS CXX)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(fmt REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
+pkg_check_modules(Lapack REQUIRED IMPORTED_TARGET openblas lapacke)
+pkg_check_modules(Slepc REQUIRED IMPORTED_TARGET SLEPc PETSc)
+pkg_check_modules(XxHash REQUIRED IMPORTED_TARGET libxxhash)
+find_library(CSV_LIBRARY csv REQUIRED)
+
+file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/*.cpp kernels/cpu/*.cpp)
+add_library(morphvq_kernels STATIC ${kernel_sources})
+target_include_directories(morphvq_kernels PUBLIC ${PROJECT_SOURCE_DIR})
+target_compile_options(morphvq_kernels PRIVATE -O3)
+# AVX-512, AVX2, SSE4 and plain code, or NEON: the register tiles need vectors of a known length.
+target_compile_definitions(morphvq_kernels PUBLIC
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+target_link_libraries(morphvq_kernels PUBLIC OpenMP::OpenMP_CXX PRIVATE PkgConfig::Highway)
+
+# One library for each folder of src/. USES names the folders that it may include.
+function(add_module name)
+  cmake_parse_arguments(PARSE_ARGV 1 module "" "" "USES;LIBRARIES")
+  file(GLOB sources CONFIGURE_DEPENDS src/${name}/*.cpp)
+  list(TRANSFORM module_USES PREPEND morphvq_)
+  if(NOT sources)
+    add_library(morphvq_${name} INTERFACE)
+    target_link_libraries(morphvq_${name} INTERFACE ${module_USES})
+    return()
+  endif()
+  add_library(morphvq_${name} STATIC ${sources})
+  target_link_libraries(morphvq_${name} PUBLIC ${module_USES} PRIVATE ${module_LIBRARIES})
+endfunction()
+
+add_module(base USES kernels LIBRARIES PkgConfig::Lapack)
+target_include_directories(morphvq_base PUBLIC include)
+target_link_libraries(morphvq_base PUBLIC Eigen3::Eigen fmt::fmt)
+target_compile_definitions(morphvq_base PUBLIC EIGEN_DONT_PARALLELIZE
+                                               MORPHVQ_VERSION="${PROJECT_VERSION}")
+
+add_module(parallel USES base LIBRARIES MPI::MPI_CXX)
+
+add_module(mesh USES parallel LIBRARIES PkgConfig::Slepc MPI::MPI_CXX)
+
+add_module(io USES mesh LIBRARIES HDF5::HDF5 ${CSV_LIBRARY})
+
+add_module(synth USES io)
+
+add_module(align USES mesh)
+
+add_module(maps USES mesh)
+
+add_module(hsn USES maps)
+
+add_module(latent USES maps)
+
+add_module(stats USES base)
+
+add_module(pipeline USES io align hsn latent stats
+           LIBRARIES tomlplusplus::tomlplusplus PkgConfig::XxHash)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
+if(cli_sources)
+  add_executable(morphvq ${cli_sources})
+  target_link_libraries(morphvq PRIVATE morphvq_pipeline morphvq_synth)
+endif()
+
+if(MORPHVQ_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(perf)
+endif()

@@ -1,0 +1,83 @@
+#include "kernels/map_kernels.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <vector>
+
+#include "kernels/cpu/cpu_kernels.hpp"
+#include "kernels/cpu/gemm.hpp"
+#include "kernels/cpu/nearest.hpp"
+
+namespace morphvq::kernels::cpu {
+namespace {
+
+void serial_pull_back(const PullBack& map) {
+  // Rows are gathered a few at a time, so that they are still in cache for the product.
+  constexpr int chunk = 128;
+  const std::size_t width = map.size_1;
+  std::vector<float> gathered(chunk * width);
+  for (int first = 0; first < map.points; first += chunk) {
+    const int count = std::min(chunk, map.points - first);
+    for (int i = 0; i < count; ++i) {
+      const std::size_t row = map.p2p_21[first + i];
+      std::copy_n(map.basis_1.data + row * map.basis_1.stride, width, &gathered[i * width]);
+    }
+    Operand projector = map.projector_2;
+    projector.data +=
+        static_cast<std::size_t>(first) * (projector.transposed ? projector.stride : 1);
+    serial_gemm({.rows = map.size_2,
+                 .columns = map.size_1,
+                 .depth = count,
+                 .a = projector,
+                 .b = {gathered.data(), map.size_1},
+                 .c = map.fmap_12,
+                 .c_stride = map.size_1,
+                 .accumulate = first > 0});
+  }
+}
+
+void multiply_block_row(const BlockProduct& product, int row) {
+  const std::size_t size = product.block_size;
+  const std::size_t panel = size * product.vectors;
+  float* out = product.out + row * panel;
+  std::fill_n(out, panel, 0.0F);
+  for (int entry = product.row_starts[row]; entry < product.row_starts[row + 1]; ++entry) {
+    const MatrixBlock& block = product.blocks[entry];
+    serial_gemm(
+        {.rows = product.block_size,
+         .columns = product.vectors,
+         .depth = product.block_size,
+         .a = {product.stored + block.stored * size * size, product.block_size, block.transposed},
+         .b = {product.in + block.column * panel, product.vectors},
+         .c = out,
+         .c_stride = product.vectors,
+         .accumulate = true});
+  }
+}
+
+class CpuMapKernels final : public MapKernels {
+ public:
+  void nearest_neighbours(std::span<const NearestSearch> batch) override {
+#pragma omp parallel for schedule(dynamic)
+    for (const NearestSearch& search : batch) serial_nearest(search);
+  }
+
+  void pull_back(std::span<const PullBack> batch) override {
+#pragma omp parallel for schedule(dynamic)
+    for (const PullBack& map : batch) serial_pull_back(map);
+  }
+
+  void block_product(const BlockProduct& product) override {
+#pragma omp parallel for schedule(dynamic)
+    for (int row = 0; row < product.block_rows; ++row) multiply_block_row(product, row);
+  }
+};
+
+}  // namespace
+
+MapKernels& map_kernels() {
+  static CpuMapKernels kernels;
+  return kernels;
+}
+
+}  // namespace morphvq::kernels::cpu

@@ -1,0 +1,128 @@
+#include "morphvq/parallel/communicator.hpp"
+
+#include <mpi.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+#include <limits>
+#include <numeric>
+#include <stdexcept>
+
+namespace morphvq {
+namespace {
+
+/// MPI counts are ints, so longer messages travel in pieces.
+constexpr std::size_t max_piece = std::size_t{1} << 30U;
+
+template <class T>
+void allreduce(std::span<T> values, MPI_Datatype type, MPI_Op operation) {
+  for (std::size_t first = 0; first < values.size(); first += max_piece) {
+    const auto count = static_cast<int>(std::min(max_piece, values.size() - first));
+    MPI_Allreduce(MPI_IN_PLACE, values.data() + first, count, type, operation, MPI_COMM_WORLD);
+  }
+}
+
+/// Starts MPI_Isend or MPI_Irecv for each piece of the message.
+void post(auto start, Bytes& message, int peer, std::vector<MPI_Request>& requests) {
+  for (std::size_t first = 0; first < message.size(); first += max_piece) {
+    const auto count = static_cast<int>(std::min(max_piece, message.size() - first));
+    start(message.data() + first, count, MPI_BYTE, peer, 0, MPI_COMM_WORLD,
+          &requests.emplace_back());
+  }
+}
+
+}  // namespace
+
+MpiSession::MpiSession() {
+  // Without mpirun, OpenMPI would start a daemon that only spawned processes need.
+  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+}
+
+MpiSession::~MpiSession() { MPI_Finalize(); }
+
+Communicator Communicator::world() {
+  int rank = 0;
+  int size = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &size);
+  return {rank, size};
+}
+
+void Communicator::sum(std::span<float> values) const {
+  if (size_ > 1) allreduce(values, MPI_FLOAT, MPI_SUM);
+}
+
+void Communicator::sum(std::span<double> values) const {
+  if (size_ > 1) allreduce(values, MPI_DOUBLE, MPI_SUM);
+}
+
+double Communicator::sum(double value) const {
+  sum(std::span(&value, 1));
+  return value;
+}
+
+double Communicator::max(double value) const {
+  if (size_ > 1) allreduce(std::span(&value, 1), MPI_DOUBLE, MPI_MAX);
+  return value;
+}
+
+void Communicator::barrier() const {
+  if (size_ > 1) MPI_Barrier(MPI_COMM_WORLD);
+}
+
+std::vector<Bytes> Communicator::exchange(std::vector<Bytes> outgoing) const {
+  if (size_ == 1) return outgoing;
+  std::vector<std::uint64_t> sizes;
+  sizes.reserve(size_);
+  for (const Bytes& message : outgoing) sizes.push_back(message.size());
+  MPI_Alltoall(MPI_IN_PLACE, 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, MPI_COMM_WORLD);
+  std::vector<Bytes> incoming(size_);
+  std::vector<MPI_Request> requests;
+  for (int peer = 0; peer < size_; ++peer) {
+    incoming[peer].resize(sizes[peer]);
+    post(MPI_Irecv, incoming[peer], peer, requests);
+    post(MPI_Isend, outgoing[peer], peer, requests);
+  }
+  MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+  return incoming;
+}
+
+std::vector<Bytes> Communicator::gather_bytes(const Bytes& mine) const {
+  if (size_ == 1) return {mine};
+  if (sum(static_cast<double>(mine.size())) > std::numeric_limits<int>::max()) {
+    throw std::length_error("more than 2 GiB would be sent to every rank");
+  }
+  const auto my_count = static_cast<int>(mine.size());
+  std::vector<int> counts(size_);
+  MPI_Allgather(&my_count, 1, MPI_INT, counts.data(), 1, MPI_INT, MPI_COMM_WORLD);
+  std::vector<int> starts(size_ + 1, 0);
+  std::partial_sum(counts.begin(), counts.end(), starts.begin() + 1);
+  Bytes all(starts.back());
+  MPI_Allgatherv(mine.data(), my_count, MPI_BYTE, all.data(), counts.data(), starts.data(),
+                 MPI_BYTE, MPI_COMM_WORLD);
+  std::vector<Bytes> by_rank(size_);
+  for (int rank = 0; rank < size_; ++rank) {
+    by_rank[rank].assign(all.begin() + starts[rank], all.begin() + starts[rank + 1]);
+  }
+  return by_rank;
+}
+
+int Communicator::ranks_on_node() const {
+  if (size_ == 1) return 1;
+  MPI_Comm node = MPI_COMM_NULL;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &node);
+  int count = 0;
+  MPI_Comm_size(node, &count);
+  MPI_Comm_free(&node);
+  return count;
+}
+
+void Communicator::abort(int status) const {
+  if (size_ > 1) MPI_Abort(MPI_COMM_WORLD, status);
+  std::_Exit(status);
+}
+
+}  // namespace morphvq

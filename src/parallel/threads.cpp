@@ -1,0 +1,48 @@
+#include "morphvq/parallel/threads.hpp"
+
+#include <omp.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <exception>
+#include <thread>
+#include <vector>
+
+#include "morphvq/base/dense.hpp"
+
+namespace morphvq {
+
+void configure_threads(const Communicator& comm, int requested) {
+  const int share = static_cast<int>(std::thread::hardware_concurrency()) / comm.ranks_on_node();
+  if (requested > 0) {
+    omp_set_num_threads(requested);
+  } else if (std::getenv("OMP_NUM_THREADS") == nullptr) {
+    // omp_get_num_procs() counts only the cores that the launcher bound this rank to.
+    omp_set_num_threads(std::clamp(share, 1, omp_get_num_procs()));
+  }
+  omp_set_max_active_levels(1);
+  use_serial_blas();
+}
+
+int thread_count() { return omp_get_max_threads(); }
+
+void parallel_for(std::size_t count, const std::function<void(int)>& body) {
+  if (count == 1 || thread_count() == 1) {
+    for (int item = 0; item < static_cast<int>(count); ++item) body(item);
+    return;
+  }
+  std::vector<std::exception_ptr> failures(count);
+#pragma omp parallel for schedule(dynamic)
+  for (int item = 0; item < static_cast<int>(count); ++item) {
+    try {
+      body(item);
+    } catch (...) {
+      failures[item] = std::current_exception();
+    }
+  }
+  for (const std::exception_ptr& failure : failures) {
+    if (failure) std::rethrow_exception(failure);
+  }
+}
+
+}  // namespace morphvq

@@ -1,0 +1,23 @@
+find_package(GTest REQUIRED)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(test_support PUBLIC morphvq_parallel GTest::gtest GTest::gmock)
+
+# tests/MODULE/*.cpp become the target MODULE_tests. Suites named Distributed* run on 3 ranks too.
+foreach(module kernels base parallel mesh io synth align maps hsn latent stats pipeline)
+  file(GLOB sources CONFIGURE_DEPENDS ${module}/*.cpp)
+  if(NOT sources)
+    continue()
+  endif()
+  add_executable(${module}_tests ${sources})
+  target_link_libraries(${module}_tests PRIVATE test_support morphvq_${module} morphvq_synth)
+  add_test(NAME ${module} COMMAND ${module}_tests)
+  if(module MATCHES "^(parallel|align|maps|hsn|latent)$")
+    add_test(NAME ${module}_3_ranks COMMAND ${MPIEXEC_EXECUTABLE} -n 3 --oversubscribe
+                                            $<TARGET_FILE:${module}_tests> --gtest_filter=Distributed*)
+    set_tests_properties(${module}_3_ranks PROPERTIES PROCESSORS 2 ENVIRONMENT
+                         "OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1")
+  endif()
+endforeach()
