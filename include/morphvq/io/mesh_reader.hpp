@@ -1,0 +1,21 @@
+#pragma once
+#include <cstddef>
+#include <filesystem>
+
+#include "morphvq/mesh/triangle_mesh.hpp"
+
+namespace morphvq {
+
+/// The largest mesh that read_mesh() accepts.
+inline constexpr std::size_t max_mesh_vertices = 100'000'000;
+inline constexpr std::size_t max_mesh_faces = 200'000'000;
+
+/// Whether the name ends in .ply, .stl, .obj or .off, in any letter case.
+[[nodiscard]] bool is_mesh_file(const std::filesystem::path& file);
+
+/// The mesh as the file has it, before any repair: there is at least one face and every index is
+/// valid, but vertices may be unused or not finite. Polygons become fans, and an STL's identical
+/// corners one vertex. Throws InputError, naming the file, the cause and the remedy.
+[[nodiscard]] TriangleMesh read_mesh(const std::filesystem::path& file);
+
+}  // namespace morphvq
