@@ -1,0 +1,24 @@
+#pragma once
+#include <string>
+#include <vector>
+
+#include "morphvq/mesh/triangle_mesh.hpp"
+
+namespace morphvq {
+
+struct RepairedMesh {
+  /// One piece: an oriented manifold that faces outward, in the frame and units of the input.
+  TriangleMesh mesh;
+  /// One phrase for each kind of change that a user may want to know of.
+  std::vector<std::string> notes;
+  /// The share of the outside area that lay in other pieces, from 0 to 1. Shells enclosed by the
+  /// kept piece do not count.
+  double dropped_share = 0;
+};
+
+/// Welds coincident vertices, drops what is unusable, keeps the outer piece and orients it. No
+/// vertex moves, and open surfaces stay open. Throws InputError, without a file name, when no
+/// surface remains.
+[[nodiscard]] RepairedMesh repair(const TriangleMesh& raw);
+
+}  // namespace morphvq

@@ -1,0 +1,16 @@
+#pragma once
+#include <span>
+
+#include "morphvq/base/matrix.hpp"
+
+namespace morphvq {
+
+/// min(count, points) different rows: first the point farthest from the mean, then always the one
+/// farthest in space from those before it. Every prefix is therefore an even sample too. Ties go to
+/// the lower row.
+[[nodiscard]] Indices farthest_points(const Points& points, int count);
+
+/// For each point, the position in `samples` of the nearest of those rows. `samples` is not empty.
+[[nodiscard]] Indices nearest_sample(const Points& points, std::span<const int> samples);
+
+}  // namespace morphvq

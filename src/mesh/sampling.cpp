@@ -1,0 +1,96 @@
+#include "morphvq/mesh/sampling.hpp"
+
+#include <Eigen/Geometry>
+#include <cmath>
+#include <nanoflann.hpp>
+#include <numeric>
+
+#include "median_split.hpp"
+
+namespace morphvq {
+namespace {
+
+/// A point with its squared distance to the nearest sample; −1 once it is a sample itself.
+struct Gap {
+  double squared = std::numeric_limits<double>::infinity();
+  int row = 0;
+
+  [[nodiscard]] bool wider_than(const Gap& other) const {
+    return squared > other.squared || (squared == other.squared && row < other.row);
+  }
+};
+
+/// Nearby points. A new sample farther from the box than the widest gap changes none of them.
+struct Cell {
+  Eigen::AlignedBox3d box;
+  Gap widest;
+  std::vector<Gap> gaps;
+};
+
+void divide_into_cells(const Points& points, std::span<int> rows, std::size_t capacity,
+                       std::vector<Cell>& cells) {
+  if (rows.size() > capacity) {
+    split_at_median(points, rows);
+    divide_into_cells(points, rows.first(rows.size() / 2), capacity, cells);
+    divide_into_cells(points, rows.subspan(rows.size() / 2), capacity, cells);
+    return;
+  }
+  Cell& cell = cells.emplace_back();
+  for (const int row : rows) {
+    cell.box.extend(points.row(row).transpose());
+    cell.gaps.push_back({.row = row});
+  }
+}
+
+void narrow_gaps(Cell& cell, const Points& points, int sample) {
+  const Point centre = points.row(sample);
+  Gap widest{-1, 0};
+  for (Gap& gap : cell.gaps) {
+    const double squared = gap.row == sample ? -1 : (points.row(gap.row) - centre).squaredNorm();
+    gap.squared = std::min(gap.squared, squared);
+    if (gap.wider_than(widest)) widest = gap;
+  }
+  cell.widest = widest;
+}
+
+}  // namespace
+
+Indices farthest_points(const Points& points, int count) {
+  Indices samples(std::min<Index>(count, points.rows()));
+  if (samples.empty()) return samples;
+  Indices rows(points.rows());
+  std::iota(rows.begin(), rows.end(), 0);
+  std::vector<Cell> cells;
+  // A sample costs a look at every cell and a pass through a few: √n points a cell balances them.
+  divide_into_cells(points, rows, static_cast<std::size_t>(2 * std::sqrt(rows.size())), cells);
+
+  Gap next;
+  (points.rowwise() - points.colwise().mean().eval()).rowwise().squaredNorm().maxCoeff(&next.row);
+  for (int& sample : samples) {
+    sample = next.row;
+    const Eigen::Array3d centre = points.row(sample);
+    next = {-1, 0};
+    for (Cell& cell : cells) {
+      const Eigen::Array3d inside = centre.max(cell.box.min().array()).min(cell.box.max().array());
+      if ((inside - centre).square().sum() <= cell.widest.squared)
+        narrow_gaps(cell, points, sample);
+      if (cell.widest.wider_than(next)) next = cell.widest;
+    }
+  }
+  return samples;
+}
+
+Indices nearest_sample(const Points& points, std::span<const int> samples) {
+  const Points sites = points(samples, Eigen::all);
+  const nanoflann::KDTreeEigenMatrixAdaptor<Points, 3, nanoflann::metric_L2_Simple> tree(3, sites);
+  Indices nearest(points.rows());
+  for (Index row = 0; row < points.rows(); ++row) {
+    Index site = 0;
+    double squared_distance = 0;
+    tree.query(points.row(row).data(), 1, &site, &squared_distance);
+    nearest[row] = static_cast<int>(site);
+  }
+  return nearest;
+}
+
+}  // namespace morphvq
