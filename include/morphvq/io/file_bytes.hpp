@@ -4,7 +4,7 @@
 
 namespace morphvq {
 
-/// The whole of a file. Throws InputError, naming the file, if it cannot be read.
+/// The whole of a file of up to 16 GiB. Throws InputError, naming the file, if it cannot be read.
 [[nodiscard]] std::string read_bytes(const std::filesystem::path& file);
 
 }  // namespace morphvq

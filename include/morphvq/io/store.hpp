@@ -9,6 +9,9 @@
 
 namespace morphvq {
 
+/// The kinds of number that a Store holds.
+enum class StoreElement { boolean, int32, uint64, float32, float64 };
+
 /// An HDF5 file of named values, readable by h5py and rhdf5. Any thread may call it.
 ///
 /// A name is "a/b/c"; groups are made as needed. A value is a bool, int, std::uint64_t, float,
@@ -63,24 +66,23 @@ class Store {
   void close();
 
  private:
-  enum class Element { boolean, int32, uint64, float32, float64 };
   using Shape = std::vector<std::size_t>;
 
   Store(std::filesystem::path file, std::int64_t id) : file_(std::move(file)), id_(id) {}
 
   template <class T>
-  static constexpr Element element_of() {
+  static constexpr StoreElement element_of() {
     if constexpr (std::is_same_v<T, bool>) {
-      return Element::boolean;
+      return StoreElement::boolean;
     } else if constexpr (std::is_same_v<T, int>) {
-      return Element::int32;
+      return StoreElement::int32;
     } else if constexpr (std::is_same_v<T, std::uint64_t>) {
-      return Element::uint64;
+      return StoreElement::uint64;
     } else if constexpr (std::is_same_v<T, float>) {
-      return Element::float32;
+      return StoreElement::float32;
     } else {
       static_assert(std::is_same_v<T, double>, "a Store cannot hold this type");
-      return Element::float64;
+      return StoreElement::float64;
     }
   }
 
@@ -90,7 +92,7 @@ class Store {
 
   template <class T>
   void write_dense(const std::string& name, const T& array) {
-    constexpr Element element = element_of<typename T::Scalar>();
+    constexpr StoreElement element = element_of<typename T::Scalar>();
     if constexpr (T::IsVectorAtCompileTime) {
       write_numbers(name, {static_cast<std::size_t>(array.size())}, element, array.data());
     } else if constexpr (T::IsRowMajor) {
@@ -123,7 +125,7 @@ class Store {
 
   template <class T>
   void read_dense(const std::string& name, T& array) const {
-    constexpr Element element = element_of<typename T::Scalar>();
+    constexpr StoreElement element = element_of<typename T::Scalar>();
     if constexpr (T::IsVectorAtCompileTime) {
       array.resize(shape_of(name, {T::SizeAtCompileTime})[0]);
       read_numbers(name, element, array.data());
@@ -138,13 +140,13 @@ class Store {
     }
   }
 
-  void write_numbers(const std::string& name, const Shape& shape, Element element,
+  void write_numbers(const std::string& name, const Shape& shape, StoreElement element,
                      const void* values);
   void write_strings(const std::string& name, const Shape& shape,
                      const std::vector<std::string>& values);
   /// Throws unless the dataset's extents are as `expected`, in which Eigen::Dynamic stands for any.
   Shape shape_of(const std::string& name, const std::vector<int>& expected) const;
-  void read_numbers(const std::string& name, Element element, void* values) const;
+  void read_numbers(const std::string& name, StoreElement element, void* values) const;
   [[nodiscard]] std::vector<std::string> read_strings(const std::string& name,
                                                       const std::vector<int>& expected) const;
 

@@ -1,0 +1,18 @@
+#pragma once
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
+
+namespace morphvq {
+
+/// The number stored at `bytes`, which need not be aligned.
+template <class T>
+[[nodiscard]] T load_number(const char* bytes, std::endian order) {
+  std::array<char, sizeof(T)> copy{};
+  std::memcpy(copy.data(), bytes, sizeof(T));
+  if (order != std::endian::native) std::reverse(copy.begin(), copy.end());
+  return std::bit_cast<T>(copy);
+}
+
+}  // namespace morphvq

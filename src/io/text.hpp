@@ -1,0 +1,43 @@
+#pragma once
+#include <algorithm>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace morphvq {
+
+inline constexpr std::string_view utf8_byte_order_mark = "\xEF\xBB\xBF";
+
+/// Of ASCII letters only, so that no result depends on the locale.
+[[nodiscard]] constexpr char lower_case(char c) {
+  return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+}
+
+[[nodiscard]] inline std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = lower_case(c);
+  return lower;
+}
+
+[[nodiscard]] inline bool same_letters(std::string_view a, std::string_view b) {
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(),
+                    [](char x, char y) { return lower_case(x) == lower_case(y); });
+}
+
+[[nodiscard]] inline std::string lower_case_extension(const std::filesystem::path& file) {
+  return lower_case(file.extension().string());
+}
+
+[[nodiscard]] constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+/// A piece of a file in quotes, short and printable enough for a message.
+[[nodiscard]] inline std::string excerpt(std::string_view text) {
+  constexpr std::size_t longest = 60;
+  std::string shown(text.substr(0, longest));
+  for (char& c : shown) {
+    if (static_cast<unsigned char>(c) < ' ' || c == '\x7F') c = '?';
+  }
+  return '"' + shown + (text.size() > longest ? "...\"" : "\"");
+}
+
+}  // namespace morphvq
