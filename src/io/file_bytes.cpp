@@ -17,6 +17,9 @@ std::string read_bytes(const std::filesystem::path& file) {
                                   file.string(), cause.message()));
   };
   std::error_code error;
+  if (std::filesystem::is_directory(file, error)) {
+    throw InputError(fmt::format("{}: this is a folder. Name a file in it.", file.string()));
+  }
   const std::uintmax_t size = std::filesystem::file_size(file, error);
   if (error) throw unreadable(error);
   if (size > max_gibibytes << 30U) {

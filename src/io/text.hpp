@@ -30,6 +30,12 @@ inline constexpr std::string_view utf8_byte_order_mark = "\xEF\xBB\xBF";
 
 [[nodiscard]] constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
+/// How many lines the text touches, whether they end in LF, CRLF or CR.
+[[nodiscard]] inline std::ptrdiff_t line_count(std::string_view text) {
+  return 1 + std::max(std::count(text.begin(), text.end(), '\n'),
+                      std::count(text.begin(), text.end(), '\r'));
+}
+
 /// A piece of a file in quotes, short and printable enough for a message.
 [[nodiscard]] inline std::string excerpt(std::string_view text) {
   constexpr std::size_t longest = 60;

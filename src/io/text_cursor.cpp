@@ -103,8 +103,7 @@ void TextCursor::fail_expecting(std::string_view expected) {
 }
 
 void TextCursor::fail(const std::string& cause) const {
-  const auto line = 1 + std::max(std::count(begin_, next_, '\n'), std::count(begin_, next_, '\r'));
-  throw MeshFault(fmt::format("line {}: {}", line, cause));
+  throw MeshFault(fmt::format("line {}: {}", line_count({begin_, next_}), cause));
 }
 
 }  // namespace morphvq

@@ -10,7 +10,7 @@ namespace morphvq {
 struct TableRow {
   /// Where the row ends in its file, from 1.
   int line = 0;
-  /// One for each column, without padding. A missing value (NA) is empty.
+  /// One for each column, without padding.
   std::vector<std::string> cells;
 };
 
@@ -31,8 +31,12 @@ struct Table {
   [[noreturn]] void fail(const TableRow& row, std::string_view problem) const;
 };
 
-/// Reads text separated by commas, semicolons or tabs. The header is the first row that has all the
-/// `required` names (given in lower case); rows above it are a title. Throws InputError.
+/// Whether a cell is empty or says so, as NA, NaN and #N/A do.
+[[nodiscard]] bool is_missing(std::string_view cell);
+
+/// Reads UTF-8 or UTF-16 text separated by commas, semicolons or tabs. The header is the first row
+/// that has all the `required` names (given in lower case); rows above it are a title. Throws
+/// InputError.
 [[nodiscard]] Table read_table(const std::filesystem::path& file,
                                const std::vector<std::string>& required);
 
