@@ -3,7 +3,7 @@ find_package(GTest REQUIRED)
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(test_support PUBLIC morphvq_mesh GTest::gtest GTest::gmock)
+target_link_libraries(test_support PUBLIC morphvq_mesh GTest::gtest GTest::gmock PkgConfig::Highway)
 
 # tests/MODULE/*.cpp become the target MODULE_tests. Suites named Distributed* run on 3 ranks too.
 foreach(module kernels base parallel mesh io synth align maps hsn latent stats pipeline)

@@ -3,6 +3,7 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <exception>
 #include <thread>
@@ -43,6 +44,15 @@ void parallel_for(std::size_t count, const std::function<void(int)>& body) {
   for (const std::exception_ptr& failure : failures) {
     if (failure) std::rethrow_exception(failure);
   }
+}
+
+void parallel_for(std::size_t count, const Progress& progress,
+                  const std::function<void(int)>& body) {
+  std::atomic<int> done = 0;
+  parallel_for(count, [&](int item) {
+    body(item);
+    progress(++done / static_cast<double>(count));
+  });
 }
 
 }  // namespace morphvq

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "morphvq/parallel/communicator.hpp"
+#include "morphvq/parallel/progress.hpp"
 
 namespace morphvq {
 
@@ -13,5 +14,7 @@ void configure_threads(const Communicator& comm, int requested);
 /// Calls body(0) … body(count − 1) on this rank's threads, and rethrows the exception of the lowest
 /// item that failed. Kernels called from the body stay on its thread, unless there is one item.
 void parallel_for(std::size_t count, const std::function<void(int)>& body);
+void parallel_for(std::size_t count, const Progress& progress,
+                  const std::function<void(int)>& body);
 
 }  // namespace morphvq
