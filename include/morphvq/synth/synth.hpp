@@ -10,6 +10,7 @@
 
 namespace morphvq {
 
+inline constexpr int max_synth_count = 1'000'000;
 inline constexpr int min_synth_vertices = 200;
 inline constexpr int max_synth_vertices = 2'000'000;
 
@@ -18,6 +19,9 @@ struct SynthSettings {
   std::uint64_t seed = 0;
   /// About how many a bone has: each draws its own number within 15% of this.
   int vertices = 5000;
+
+  /// Throws InputError if a setting is out of range.
+  void check() const;
 };
 
 /// The planted local difference: bones of this group alone have a bump around this landmark.
@@ -31,15 +35,18 @@ struct SyntheticBone {
   TriangleMesh mesh;
   /// The same homologous points on every bone, each on a face of the mesh.
   LandmarkSet landmarks;
-  /// alpha, beta and gamma in turn.
+  /// In turn alpha, beta (more slender) and gamma (as alpha, with the bump).
   std::string group;
   bool left = false;
   /// Millimetres per file unit.
   double scale = 1;
 };
 
+/// bone_0001 for index 0.
+[[nodiscard]] std::string synthetic_name(int index);
+
 /// The bone follows from the seed and the index; `vertices` changes its triangulation only, and
-/// `count` nothing. Throws InputError if `vertices` is out of range.
+/// `count` nothing.
 [[nodiscard]] SyntheticBone synthetic_bone(const SynthSettings& settings, int index);
 
 /// Writes meshes/NAME.ply, groups.csv (specimen, group, side, scale) and landmarks.csv into
