@@ -159,6 +159,64 @@ struct AdamStep {
 class NetworkKernels {
  public:
   virtual ~NetworkKernels() = default;
+
+  /// Writes the two matrices of a Convolution.
+  virtual void expand_filter(const Filter& filter, float* forward, float* adjoint) = 0;
+  /// d_filter, from convolve_backward(), is the transpose of the gradient for `adjoint`:
+  /// (m, in part, in, m', ring, out part, out).
+  virtual void expand_filter_backward(const Filter& filter, const float* d_filter, float* d_radial,
+                                      float* d_phase) = 0;
+
+  /// y = residual + convolution of x; residual may be null.
+  virtual void convolve(const Convolution& layer, const float* x, const float* residual,
+                        float* y) = 0;
+  /// d_x = residual + the gradient; residual may be null or d_x itself. Adds to d_filter.
+  virtual void convolve_backward(const Convolution& layer, const float* x, const float* d_y,
+                                 const float* residual, float* d_x, float* d_filter) = 0;
+
+  virtual void rectify(const Nonlinearity& layer, const float* x, float* y) = 0;
+  /// Turns `gradient` from d_y into d_x.
+  virtual void rectify_backward(const Nonlinearity& layer, const float* x, float* gradient,
+                                float* d_bias) = 0;
+
+  /// y = residual + transport of x; residual may be null or y itself. Its backward pass is the
+  /// transport along the reversed links.
+  virtual void transport(const Transport& layer, const float* x, const float* residual,
+                         float* y) = 0;
+
+  /// Neither pass stores x W.
+  virtual void head(const Head& layer, const float* x, float* f) = 0;
+  virtual void head_backward(const Head& layer, const float* x, const float* d_f, float* d_x,
+                             float* d_weights, float* d_bias) = 0;
+
+  /// Divides each row of x by its length, softened like a magnitude, and keeps the reciprocals.
+  virtual void normalise_rows(int rows, int columns, float* x, float* inverse_lengths) = 0;
+  /// Turns `gradient` from that of the unit rows into d_x.
+  virtual void normalise_rows_backward(int rows, int columns, const float* unit_rows,
+                                       const float* inverse_lengths, float* gradient) = 0;
+
+  virtual void factor_map_systems(const MapSystems& systems, float* factors) = 0;
+  /// Replaces row r of `rows`, (size, size), by the solution of S_r for it.
+  virtual void solve_map_systems(int size, const float* factors, float* rows) = 0;
+
+  virtual void multipliers(const Multipliers& layer, const float* f, float* operators) = 0;
+  /// Adds to d_f.
+  virtual void multipliers_backward(const Multipliers& layer, const float* d_operators,
+                                    float* d_f) = 0;
+
+  /// The mean squared entry of E − diagonal · I, over `count` matrices of (size, size). Replaces E
+  /// by its gradient.
+  virtual void squared_error(int count, int size, float diagonal, float* E,
+                             const LossTerm& term) = 0;
+  /// The mean of (g_rc C_rc)², which is C Λ_1 − Λ_2 C for scaled eigenvalues. Adds to d_fmap_12.
+  virtual void laplacian_loss(const Spectra& spectra, const float* fmap_12, float* d_fmap_12,
+                              const LossTerm& term) = 0;
+  /// No (queries, keys) matrix is ever stored.
+  virtual void teacher_loss(const TeacherLoss& loss, const LossTerm& term) = 0;
+
+  /// y += scale · x.
+  virtual void add_scaled(std::size_t size, float scale, const float* x, float* y) = 0;
+  virtual void adam(const AdamStep& update) = 0;
 };
 
 }  // namespace morphvq::kernels

@@ -8,6 +8,9 @@ namespace morphvq {
 /// A tangent vector: the real part lies along a frame's first axis, the imaginary along its second.
 using Tangent = std::complex<double>;
 
+/// The vector at unit length; 1 for zero.
+[[nodiscard]] Tangent direction(Tangent vector);
+
 /// Orthonormal axes of each vertex's tangent plane, anticlockwise about its normal.
 struct TangentFrames {
   Points first;

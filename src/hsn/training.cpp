@@ -1,0 +1,156 @@
+#include "morphvq/hsn/training.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <stdexcept>
+
+#include "morphvq/hsn/group_gradient.hpp"
+#include "morphvq/parallel/threads.hpp"
+
+namespace morphvq {
+namespace {
+
+using kernels::Buffer;
+
+/// This rank's part of each step, and its copy of the weights and the optimiser.
+class Trainer {
+ public:
+  Trainer(const Communicator& comm, kernels::Device& device, const NetworkSettings& settings,
+          const TrainingSchedule& schedule, std::uint64_t seed)
+      : comm_(comm),
+        device_(device),
+        settings_(settings),
+        schedule_(schedule),
+        weights_(device, settings, initial_parameters(Architecture(settings), seed)),
+        size_(weights_.parameters().size()),
+        mean_(device, size_),
+        square_(device, size_),
+        total_(device, size_ + loss_count),
+        host_total_(total_.size()) {
+    mean_.set_zero();
+    square_.set_zero();
+    for (int group = comm.rank(); group < settings.groups_per_step; group += comm.size()) {
+      groups_.push_back(group);
+      results_.emplace_back(device, total_.size());
+      if (std::ssize(workspaces_) < thread_count()) workspaces_.emplace_back(device);
+    }
+  }
+
+  /// What this rank's groups use in the steps [first, end).
+  [[nodiscard]] Indices needed_shapes(int first, int end) const {
+    Indices needed;
+    for (int step = first; step < end; ++step) {
+      for (const int group : groups_) {
+        std::ranges::copy(schedule_.group(step, group).shapes, std::back_inserter(needed));
+      }
+    }
+    return needed;
+  }
+
+  /// Returns the losses.
+  Eigen::Vector<float, loss_count> take_step(int step, const ShapeTable<TrainingShape>& shapes) {
+    sum_own_groups(step, shapes);
+    total_.download(host_total_);
+    comm_.sum(std::span(host_total_.data(), host_total_.size()));
+    if (!std::isfinite(host_total_.sum())) {
+      throw std::runtime_error(
+          fmt::format("the network's loss or gradient is not finite at step {} of {}. Lower "
+                      "learning_rate, or raise map_ridge.",
+                      step + 1, schedule_.steps()));
+    }
+    total_.upload(host_total_);
+    weights_.update({.gradient = total_.data(),
+                     .mean = mean_.data(),
+                     .square = square_.data(),
+                     .step = step + 1,
+                     .rate = static_cast<float>(schedule_.learning_rate(step))});
+    return host_total_.tail<loss_count>();
+  }
+
+  [[nodiscard]] Vector parameters() const {
+    Vector host(size_);
+    weights_.parameters().download(host);
+    return host;
+  }
+
+ private:
+  /// Each group has a result of its own, so the sum does not depend on which thread took which.
+  void sum_own_groups(int step, const ShapeTable<TrainingShape>& shapes) {
+    std::atomic<std::size_t> next = 0;
+    parallel_for(workspaces_.size(), [&](int worker) {
+      for (std::size_t i = next++; i < groups_.size(); i = next++) {
+        group_gradient(workspaces_[worker], weights_, shapes, schedule_.group(step, groups_[i]),
+                       settings_, results_[i].data());
+      }
+    });
+    total_.set_zero();
+    const float share = 1.0F / static_cast<float>(settings_.groups_per_step);
+    for (const Buffer<float>& result : results_) {
+      device_.network().add_scaled(total_.size(), share, result.data(), total_.data());
+    }
+  }
+
+  const Communicator& comm_;
+  kernels::Device& device_;
+  const NetworkSettings& settings_;
+  const TrainingSchedule& schedule_;
+  Weights weights_;
+  std::size_t size_;
+  Buffer<float> mean_;
+  Buffer<float> square_;
+  Buffer<float> total_;
+  Vector host_total_;
+  Indices groups_;
+  std::vector<Buffer<float>> results_;
+  std::vector<Workspace> workspaces_;
+};
+
+/// How many steps' shapes a rank borrows at a time: all, if the collection is small enough.
+int steps_per_loan(const Communicator& comm, const ShapeTable<TrainingShape>& shapes,
+                   const NetworkSettings& settings, const TrainingSchedule& schedule) {
+  constexpr double borrowed_bytes = 128e6;
+  Bytes first_shape;
+  if (owner_of(comm, 0) == comm.rank()) Packer{first_shape}(shapes.front());
+  const double affordable = borrowed_bytes / comm.max(static_cast<double>(first_shape.size()));
+  if (affordable >= static_cast<double>(shapes.size())) return schedule.steps();
+  const int groups_per_rank = (settings.groups_per_step + comm.size() - 1) / comm.size();
+  return std::max(1, static_cast<int>(affordable / (groups_per_rank * schedule.group_size())));
+}
+
+void check_teacher(const Communicator& comm, const ShapeTable<TrainingShape>& shapes) {
+  const bool untaught = std::ranges::any_of(owned_shapes(comm, shapes.size()), [&](int shape) {
+    const Matrix& latent = shapes[shape].latent;
+    return latent.rows() != shapes[shape].point_count() || latent.cols() != 3;
+  });
+  if (comm.max(untaught ? 1 : 0) > 0) {
+    throw std::invalid_argument("the teacher loss needs a latent position for every point");
+  }
+}
+
+}  // namespace
+
+TrainedNetwork train_network(const Communicator& comm, kernels::Device& device,
+                             ShapeTable<TrainingShape>& shapes, const NetworkSettings& settings,
+                             std::uint64_t seed, const Progress& progress) {
+  const TrainingSchedule schedule(settings, static_cast<int>(shapes.size()), seed);
+  if (settings.teacher_weight > 0) check_teacher(comm, shapes);
+  Trainer trainer(comm, device, settings, schedule, seed);
+  const int steps = schedule.steps();
+  const int loan = steps_per_loan(comm, shapes, settings, schedule);
+  Matrix losses(steps, loss_count);
+  for (int step = 0; step < steps;) {
+    const int end = step + std::min(loan, steps - step);
+    const ShapeExchange exchange(comm, trainer.needed_shapes(step, end));
+    exchange.fetch(shapes);
+    for (; step < end; ++step) {
+      losses.row(step) = trainer.take_step(step, shapes);
+      progress((step + 1.0) / steps);
+    }
+    exchange.release(shapes);
+  }
+  return {trainer.parameters(), std::move(losses)};
+}
+
+}  // namespace morphvq

@@ -1,0 +1,58 @@
+#include "morphvq/hsn/training_shape.hpp"
+
+#include <fmt/format.h>
+
+#include "morphvq/base/dense.hpp"
+#include "morphvq/base/error.hpp"
+
+namespace morphvq {
+namespace {
+
+Matrix network_inputs(const TriangleMesh& mesh, const Indices& points, const Matrix& normals,
+                      const Vector& curvature, const NetworkSettings& settings) {
+  // These bring a bone of unit area to inputs of about unit size.
+  const float position_scale = 6;
+  const float curvature_scale = 0.5F;
+  Matrix inputs(points.size(), input_channels(settings));
+  inputs.col(0).setOnes();
+  inputs.middleCols<3>(1) = position_scale * mesh.vertices(points, Eigen::all).cast<float>();
+  if (settings.local_inputs) {
+    inputs.middleCols<3>(4) = normals(points, Eigen::all);
+    inputs.col(7) = curvature_scale * curvature(points);
+  }
+  return inputs;
+}
+
+/// (Φᵀ A Φ)⁻¹ Φᵀ A.
+Matrix least_squares_projector(const Matrix& basis, const Vector& areas) {
+  const Matrix weighted = areas.asDiagonal() * basis;
+  const MatrixD gram = transposed_product(weighted, basis).cast<double>();
+  const MatrixD inverse =
+      solve_positive_definite(gram, MatrixD::Identity(gram.rows(), gram.cols()));
+  return product_transposed(inverse.cast<float>(), weighted);
+}
+
+}  // namespace
+
+TrainingShape make_training_shape(const TriangleMesh& mesh, const Eigenbasis& basis,
+                                  const Indices& samples, const Matrix& normals,
+                                  const Vector& curvature, const NetworkSettings& settings) {
+  const Index largest_map = std::min(basis.values.size(), std::ssize(samples) / 2);
+  if (settings.map_size > largest_map) {
+    throw InputError(fmt::format(
+        "the network's map_size is {}, but {} vertices with {} eigenfunctions allow only {}. "
+        "Lower map_size, or raise those.",
+        settings.map_size, samples.size(), basis.values.size(), largest_map));
+  }
+  TrainingShape shape;
+  shape.levels = surface_graph(mesh, tangent_frames(normals.cast<double>()), samples, settings);
+  const GraphLevel& finest = shape.levels.front();
+  const Indices points(samples.begin(), samples.begin() + finest.point_count());
+  shape.inputs = network_inputs(mesh, points, normals, curvature, settings);
+  shape.values = basis.values.head(settings.map_size);
+  shape.basis = basis.vectors(points, Eigen::seqN(0, settings.map_size));
+  shape.projector = least_squares_projector(shape.basis, finest.areas);
+  return shape;
+}
+
+}  // namespace morphvq
