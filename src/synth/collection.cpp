@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <charconv>
 #include <vector>
 
 #include "morphvq/base/error.hpp"
@@ -47,9 +48,10 @@ std::vector<fs::path> files_in_the_way(const fs::path& folder) {
 }
 
 bool has_synthetic_name(const fs::path& file) {
-  const std::string stem = file.stem().string();
-  const int number = std::atoi(stem.substr(stem.find('_') + 1, 9).c_str());
-  return !is_mesh_file(file) || file.filename() == synthetic_name(number - 1) + ".ply";
+  const std::string name = file.filename().string();
+  int number = 1;
+  std::from_chars(&name[name.find('_') + 1], name.data() + name.size(), number);
+  return !is_mesh_file(file) || (number > 0 && name == synthetic_name(number - 1) + ".ply");
 }
 
 /// Clears away an earlier collection. Returns what stands against writing here, if anything.

@@ -1,0 +1,73 @@
+#!/usr/bin/env bash
+# Checks the layout and the code of C++, shell and Python files. Any finding is a failure.
+#
+#   jobs/lint.sh                     the whole project
+#   jobs/lint.sh src/io tests/io     these folders or files
+#
+# It needs jobs/setup.sh to have run, and its tools: jobs/install.sh jobs/lint-packages.txt
+set -euo pipefail
+
+targets=()
+root=$(dirname "$(dirname "$(realpath "$0")")")
+for path in "${@:-$root}"; do targets+=("$(realpath -e --relative-to="$root" "$path")"); done
+cd "$root"
+
+# The targets' files whose paths match a pattern, new ones included.
+files() {
+  git ls-files --cached --others --exclude-standard -- "${targets[@]}" | { grep -E "$1" || true; } |
+    while read -r file; do if [[ -f $file ]]; then echo "$file"; fi; done | sort -u
+}
+
+# One line for each run of clang-tidy, the largest first. Most of a run goes into the libraries'
+# headers, so a folder's sources share one. Highway sources include themselves, and each benchmark
+# is a program: those stand alone. A header is checked with the sources of its folder.
+tidy_units() {
+  local -A units=()
+  local source unit header
+  while read -r source; do
+    unit=$(dirname "$source")
+    if [[ $unit == perf ]] || grep -q foreach_target "$source"; then unit=$source; fi
+    units[$unit]+=" $source"
+  done < <({
+    files '\.cpp$'
+    for header in $(files '\.hpp$'); do
+      compgen -G "$(dirname "${header/#include\/morphvq/src}")/*.cpp" || true
+    done
+  } | sort -u)
+  for unit in "${units[@]}"; do echo "${#unit}$unit"; done | sort -rn | cut -d ' ' -f 2-
+}
+
+tidy() {
+  # The compiler has checked shadowing file by file. One Highway target is as good as four.
+  local source report flags=(-Wno-shadow -Wold-style-cast -UNDEBUG -DHWY_COMPILE_ONLY_STATIC)
+  for source in "${@:2}"; do flags+=("-include$PWD/$source"); done
+  report=$(clang-tidy -p build --quiet "${flags[@]/#/--extra-arg=}" "$1" 2>&1) && return
+  echo "$report"
+  return 1
+}
+export -f tidy
+
+lint_python() {
+  [[ -n $(files '\.py$') ]] || return 0
+  local venv=build/lint-venv
+  if ! cmp -s jobs/lint-requirements.txt $venv/installed.txt; then
+    python3 -m venv --system-site-packages $venv &&
+      $venv/bin/pip install --quiet -r jobs/lint-requirements.txt &&
+      cp jobs/lint-requirements.txt $venv/installed.txt || return
+  fi
+  files '\.py$' | xargs $venv/bin/ruff check &&
+    files '\.py$' | xargs $venv/bin/ruff format --check &&
+    files '\.py$' | sed '/^tests\//d' | xargs -r $venv/bin/mypy --strict
+}
+
+cmake -B build >/dev/null # So that new files have compile commands.
+failed=()
+files '\.(cpp|hpp|cu|cuh)$' | xargs -r clang-format --dry-run --Werror || failed+=(clang-format)
+files '\.sh$|^\.ci/run$' | xargs -r shellcheck || failed+=(shellcheck)
+lint_python || failed+=(ruff/mypy)
+tidy_units | xargs -r -L 1 -P "${LINT_JOBS:-$(nproc)}" bash -c 'tidy "$@"' tidy || failed+=(clang-tidy)
+if ((${#failed[@]} > 0)); then
+  echo "lint: findings from ${failed[*]}" >&2
+  exit 1
+fi
+echo "lint: no findings"
