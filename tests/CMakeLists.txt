@@ -14,7 +14,7 @@ foreach(module kernels base parallel mesh io synth align maps hsn latent stats p
   add_executable(${module}_tests ${sources})
   target_link_libraries(${module}_tests PRIVATE test_support morphvq_${module} morphvq_synth)
   add_test(NAME ${module} COMMAND ${module}_tests)
-  if(module MATCHES "^(parallel|align|maps|hsn|latent)$")
+  if(module MATCHES "^(parallel|synth|align|maps|hsn|latent)$")
     add_test(NAME ${module}_3_ranks COMMAND ${MPIEXEC_EXECUTABLE} -n 3 --oversubscribe
                                             $<TARGET_FILE:${module}_tests> --gtest_filter=Distributed*)
     set_tests_properties(${module}_3_ranks PROPERTIES PROCESSORS 2 ENVIRONMENT

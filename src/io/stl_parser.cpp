@@ -82,7 +82,8 @@ TriangleMesh parse_ascii_stl(std::string_view bytes) {
       if (corners.size() < 3) text.fail("a facet has fewer than three vertices");
       mesh.add_polygon(corners);
       corners.clear();
-    } else if (same_letters(keyword.substr(0, 8), "endsolid") || same_letters(keyword, "end")) {
+    } else if (same_letters(keyword.substr(0, 8), "endsolid") ||
+               (same_letters(keyword, "end") && same_letters(text.word(), "solid"))) {
       is_closed = corners.empty();
     }
   }
