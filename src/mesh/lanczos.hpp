@@ -1,0 +1,24 @@
+#pragma once
+#include <functional>
+
+#include "morphvq/base/matrix.hpp"
+
+namespace morphvq {
+
+/// y = A x, for a symmetric A.
+using SymmetricOperator = std::function<void(Eigen::Map<const VectorD> x, Eigen::Map<VectorD> y)>;
+
+struct Eigenpairs {
+  /// (count), falling.
+  VectorD values;
+  /// (size, count), orthonormal.
+  Eigen::MatrixXd vectors;
+};
+
+/// The `count` largest eigenpairs of A, by SLEPc's thick-restart Lanczos method on this rank alone.
+/// Most of A's spectrum must lie close to zero, on both sides of it: the basis then stays
+/// orthogonal with one pass of Gram-Schmidt in place of two. Main thread only.
+/// Throws std::runtime_error if they do not converge.
+[[nodiscard]] Eigenpairs largest_eigenpairs(SymmetricOperator A, int size, int count);
+
+}  // namespace morphvq

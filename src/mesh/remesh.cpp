@@ -1,0 +1,144 @@
+#include "morphvq/mesh/remesh.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "morphvq/mesh/geometry.hpp"
+#include "surface_editor.hpp"
+
+namespace morphvq {
+namespace {
+
+constexpr int remeshing_rounds = 6;
+/// Edges outside this range, in target lengths, are split or collapsed.
+constexpr double longest_edge = 1.4;
+constexpr double shortest_edge = 0.7;
+/// An edge that holds a crease or a corner counts as up to this many times its length.
+constexpr double crease_protection = 2.5;
+/// Collapses avoid triangles below this quality, unless the count cannot be reached otherwise.
+constexpr double collapse_quality = 0.2;
+
+struct RankedEdge {
+  double rank;
+  int halfedge;
+
+  auto operator<=>(const RankedEdge&) const = default;
+};
+
+/// Splits edges longer than `limit`, longest first, while there are under `most` vertices. Returns
+/// whether it split any.
+bool split_longest(SurfaceEditor& editor, double limit, int most) {
+  const HalfedgeMesh& mesh = editor.mesh();
+  if (mesh.vertex_count() >= most) return false;
+  const auto rank = [&](int h) { return -mesh.edge_vector(h).squaredNorm(); };
+  std::vector<RankedEdge> edges;
+  for (int h = 0; h < mesh.halfedge_slots(); ++h) {
+    if (mesh.names_edge(h) && rank(h) < -limit * limit) edges.push_back({rank(h), h});
+  }
+  std::ranges::sort(edges);
+  const int before = mesh.vertex_count();
+  for (const auto& [queued_rank, h] : edges) {
+    if (mesh.vertex_count() == most) break;
+    // A split nearby may have given this halfedge to another edge. That waits for the next pass.
+    if (rank(h) == queued_rank) editor.split(h);
+  }
+  return mesh.vertex_count() > before;
+}
+
+/// The squared length of h, raised where its start would be dragged across a crease.
+double collapse_cost(const HalfedgeMesh& mesh, int h, const Eigen::Matrix3f& S) {
+  const Point step = mesh.edge_vector(h);
+  const Eigen::RowVector3f direction = step.normalized().cast<float>();
+  const double resistance = direction.dot(direction * S);
+  const double protection = 1 + (crease_protection - 1) * resistance / (resistance + 10);
+  return step.squaredNorm() * protection * protection;
+}
+
+/// Halfedges whose collapse costs less than limit², cheapest first.
+std::vector<RankedEdge> collapse_candidates(const SurfaceEditor& editor, double limit) {
+  const HalfedgeMesh& mesh = editor.mesh();
+  const std::vector<Eigen::Matrix3f> S = editor.stiffness();
+  std::vector<RankedEdge> candidates;
+  for (int h = 0; h < mesh.halfedge_slots(); ++h) {
+    if (!mesh.names_edge(h) || mesh.edge_vector(h).squaredNorm() >= limit * limit) continue;
+    for (const int side : {h, mesh.twin(h)}) {
+      const double cost = collapse_cost(mesh, side, S[mesh.from(side)]);
+      if (cost < limit * limit) candidates.push_back({cost, side});
+    }
+  }
+  std::ranges::sort(candidates);
+  return candidates;
+}
+
+/// Collapses edges shorter than `limit`, cheapest first, while there are over `fewest` vertices.
+/// Each vertex takes part once at most. Returns whether it collapsed any.
+bool collapse_shortest(SurfaceEditor& editor, double limit, int fewest, double least_quality) {
+  const HalfedgeMesh& mesh = editor.mesh();
+  const int before = mesh.vertex_count();
+  if (before <= fewest) return false;
+  std::vector<bool> merged(mesh.vertex_slots());
+  for (const auto& [cost, h] : collapse_candidates(editor, limit)) {
+    if (mesh.vertex_count() == fewest) break;
+    const int kept = mesh.to(h);
+    if (merged[mesh.from(h)] || merged[kept]) continue;
+    merged[kept] = editor.collapse(h, least_quality);
+  }
+  return mesh.vertex_count() < before;
+}
+
+void flip_edges(SurfaceEditor& editor, bool (SurfaceEditor::*flip)(int)) {
+  for (int h = 0; h < editor.mesh().halfedge_slots(); ++h) {
+    if (editor.mesh().names_edge(h)) (editor.*flip)(h);
+  }
+}
+
+/// Halves a dense mesh again and again, in steps small enough for its creases to be seen.
+void coarsen(SurfaceEditor& editor, double edge_length, int vertex_count) {
+  while (editor.mesh().vertex_count() > 3 * vertex_count / 2) {
+    const int before = editor.mesh().vertex_count();
+    const double mean_length = edge_length * std::sqrt(1.0 * vertex_count / before);
+    collapse_shortest(editor, 1.2 * mean_length, vertex_count, collapse_quality);
+    editor.compact();
+    flip_edges(editor, &SurfaceEditor::flip_for_shape);
+    if (editor.mesh().vertex_count() > 0.95 * before) return;
+  }
+}
+
+/// Splits the longest edges or collapses the shortest, widening the choice until it is enough.
+void reach_count(SurfaceEditor& editor, double edge_length, int vertex_count) {
+  for (double limit = longest_edge; limit > 0.1;) {
+    if (!split_longest(editor, limit * edge_length, vertex_count)) limit *= 0.9;
+  }
+  for (const double least_quality : {collapse_quality, collapse_quality / 10}) {
+    for (double limit = shortest_edge; limit < 5;) {
+      if (!collapse_shortest(editor, limit * edge_length, vertex_count, least_quality))
+        limit *= 1.15;
+    }
+  }
+}
+
+}  // namespace
+
+TriangleMesh remesh(const TriangleMesh& repaired, int vertex_count) {
+  // Each vertex of a mesh of equilateral triangles has two of them to itself.
+  const double edge_length =
+      std::sqrt(2 * surface_area(repaired) / (std::numbers::sqrt3 * vertex_count));
+  SurfaceEditor editor(repaired, edge_length);
+  coarsen(editor, edge_length, vertex_count);
+  for (int round = 0; round < remeshing_rounds; ++round) {
+    collapse_shortest(editor, shortest_edge * edge_length, vertex_count / 2, collapse_quality);
+    split_longest(editor, longest_edge * edge_length, 2 * vertex_count);
+    reach_count(editor, edge_length, vertex_count);
+    flip_edges(editor, &SurfaceEditor::flip_for_shape);
+    if (round + 2 < remeshing_rounds) flip_edges(editor, &SurfaceEditor::flip_for_valence);
+    editor.relax();
+    editor.relax();
+  }
+  flip_edges(editor, &SurfaceEditor::flip_for_shape);
+  TriangleMesh result = editor.mesh().triangles();
+  drop_unused_vertices(result);
+  return result;
+}
+
+}  // namespace morphvq
