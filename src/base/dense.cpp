@@ -64,6 +64,14 @@ SymmetricEigen symmetric_eigen(const MatrixD& A) {
   return result;
 }
 
+MatrixD whitening(const MatrixD& G) {
+  constexpr double rounding = 1e-7;
+  const VectorD scales = G.diagonal().cwiseSqrt().cwiseInverse();
+  const SymmetricEigen eigen = symmetric_eigen(scales.asDiagonal() * G * scales.asDiagonal());
+  return scales.asDiagonal() * eigen.vectors *
+         eigen.values.cwiseMax(rounding).cwiseSqrt().cwiseInverse().asDiagonal();
+}
+
 MatrixD solve_positive_definite(const MatrixD& A, const MatrixD& B) {
   const Eigen::LLT<MatrixD> factor(A);
   if (factor.info() != Eigen::Success) {

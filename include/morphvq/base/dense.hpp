@@ -18,6 +18,10 @@ struct SymmetricEigen {
 };
 [[nodiscard]] SymmetricEigen symmetric_eigen(const MatrixD& A);
 
+/// An R with Rᵀ G R = I: it makes vectors whose Gram matrix is G orthonormal. Directions that are
+/// lost in single precision are magnified only so far.
+[[nodiscard]] MatrixD whitening(const MatrixD& G);
+
 /// X with A X = B, for a symmetric positive definite A. Throws std::runtime_error for any other.
 [[nodiscard]] MatrixD solve_positive_definite(const MatrixD& A, const MatrixD& B);
 

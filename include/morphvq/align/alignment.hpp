@@ -1,0 +1,37 @@
+#pragma once
+#include <vector>
+
+#include "morphvq/align/handedness.hpp"
+#include "morphvq/align/pose_graph.hpp"
+#include "morphvq/parallel/progress.hpp"
+#include "morphvq/parallel/shape_exchange.hpp"
+
+namespace morphvq {
+
+struct AlignSettings {
+  int coarse_points = 64;  ///< For every pair, from every start.
+  int fine_points = 256;   ///< For close pairs; also the number of pseudolandmarks.
+
+  static void fields(auto& self, auto&& visit) {
+    visit("coarse_points", self.coarse_points);
+    visit("fine_points", self.fine_points);
+  }
+};
+
+struct Alignment {
+  Poses poses;  ///< positions · pose lies in the common frame; a mirrored one has determinant −1.
+  std::vector<bool> contradicts_side;
+  /// How much worse a shape fits its own mirror image than its nearest other specimen (median).
+  double asymmetry = 0;
+  std::vector<Indices> pseudolandmarks;  ///< For each shape, its samples in corresponding order.
+};
+
+/// auto3dgm over a connected graph of `pairs`, which the ranks share out. `samples` is filled for
+/// this rank's shapes, and the result is the same on every rank. The common frame is that of the
+/// most central shape's principal axes.
+[[nodiscard]] Alignment align_collection(const Communicator& comm,
+                                         ShapeTable<OrientedSamples> samples, const Pairs& pairs,
+                                         const std::vector<Side>& sides,
+                                         const AlignSettings& settings, const Progress& progress);
+
+}  // namespace morphvq

@@ -1,0 +1,72 @@
+#pragma once
+#include <vector>
+
+#include "morphvq/maps/registration.hpp"
+
+namespace morphvq {
+
+struct PanelSettings {
+  int members = 24;
+  int samples = 3000;  ///< Of each member, and of a specimen, in the last match.
+  FeatureWeights weights{.normal = 0.05, .curvature = 0.015, .descriptor = 0.1};
+
+  static void fields(auto& self, auto&& visit) {
+    visit("members", self.members);
+    visit("samples", self.samples);
+    visit("weights", self.weights);
+  }
+};
+
+/// One specimen's view of the limit shape, one row a sample.
+struct PanelMember {
+  Matrix registration_features;
+  Matrix matching_features;
+  Matrix latent_functions;  ///< Φ Y
+
+  static void fields(auto& self, auto&& visit) {
+    visit("registration_features", self.registration_features);
+    visit("matching_features", self.matching_features);
+    visit("latent_functions", self.latent_functions);
+  }
+};
+
+[[nodiscard]] PanelMember panel_member(const SurfaceFields& surface, const Deformation& deformation,
+                                       const Matrix& latent_basis,
+                                       const RegistrationSettings& registration,
+                                       const PanelSettings& settings);
+
+/// Up to `count` of the candidates that together lie closest to all rows of `signatures`, the most
+/// central first: greedy k-medoids.
+[[nodiscard]] Indices choose_panel(const Matrix& signatures, const Indices& candidates, int count);
+
+/// A specimen's place on the limit shape.
+struct LatentFit {
+  Matrix embedding;  ///< One row a vertex. Corresponding points of all specimens are nearest here.
+  Matrix latent_basis;  ///< Y
+};
+
+/// The limit shape, frozen as a few specimens. Fitting to it involves no random partners, so copies
+/// of a bone get the same variables, and it needs nothing of the rest of the collection.
+class FrozenPanel {
+ public:
+  FrozenPanel(kernels::Device& device, std::vector<PanelMember> members,
+              const RegistrationSettings& registration, const PanelSettings& settings);
+
+  /// Registers the surface to the members afresh, then pulls their latent functions back, averages
+  /// them and projects them on its first `size` eigenfunctions. Thread-safe.
+  [[nodiscard]] LatentFit fit(const SurfaceFields& surface, int size) const;
+
+ private:
+  [[nodiscard]] Deformation register_surface(const SurfaceFields& surface) const;
+  [[nodiscard]] std::vector<PointMaps> match(const Matrix& features,
+                                             const std::vector<DeviceMatrix>& clouds) const;
+
+  kernels::Device& device_;
+  std::vector<PanelMember> members_;
+  RegistrationSettings registration_;
+  PanelSettings settings_;
+  std::vector<DeviceMatrix> registration_clouds_;
+  std::vector<DeviceMatrix> matching_clouds_;
+};
+
+}  // namespace morphvq

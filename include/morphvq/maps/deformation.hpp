@@ -1,0 +1,30 @@
+#pragma once
+#include "morphvq/maps/matches.hpp"
+#include "morphvq/maps/surface_fields.hpp"
+
+namespace morphvq {
+
+/// A smooth displacement in a shape's own basis, which carries it onto the limit shape:
+/// latent = X + [X Φ] c, for the first k eigenfunctions. Empty coefficients move nothing.
+struct Deformation {
+  Matrix coefficients;  ///< c: (3 + k, 3)
+};
+
+/// The latent positions of the first `count` points, or of all if there are fewer.
+[[nodiscard]] Matrix latent_positions(const SurfaceFields& surface, const Deformation& deformation,
+                                      int count);
+
+/// (points, 4): for each point the sum of the latent positions that it was matched to, and their
+/// number.
+[[nodiscard]] Matrix no_pull(int points);
+
+/// Adds the matches, in both directions, with a partner whose rows begin with latent positions.
+void add_pull(Matrix& pull, const Matrix& partner, const Indices& to_partner,
+              const Indices& from_partner);
+
+/// Minimises the mean squared distance over the matches plus `stiffness` times the displacement's
+/// Dirichlet energy, with k = `size`.
+[[nodiscard]] Deformation fit_deformation(const SurfaceFields& surface, const Matrix& pull,
+                                          int size, double stiffness);
+
+}  // namespace morphvq

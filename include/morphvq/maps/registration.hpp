@@ -1,0 +1,43 @@
+#pragma once
+#include <cstdint>
+
+#include "morphvq/maps/deformation.hpp"
+#include "morphvq/parallel/progress.hpp"
+#include "morphvq/parallel/shape_exchange.hpp"
+
+namespace morphvq {
+
+struct RegistrationSettings {
+  int levels = 24;
+  int samples = 2000;  ///< At the last level; coarser levels need fewer.
+  int partners = 3;    ///< Drawn afresh for each shape at each level.
+  double stiffness = 2e-4;
+  FeatureWeights weights{.normal = 0.1, .curvature = 0.03, .descriptor = 0.1};
+
+  static void fields(auto& self, auto&& visit) {
+    visit("levels", self.levels);
+    visit("samples", self.samples);
+    visit("partners", self.partners);
+    visit("stiffness", self.stiffness);
+    visit("weights", self.weights);
+  }
+};
+
+/// One step from coarse to fine: how many eigenfunctions may bend, and how many points are matched.
+struct RegistrationLevel {
+  int size = 0;
+  int points = 0;
+};
+
+/// Sizes rise geometrically from 4 to the whole basis.
+[[nodiscard]] std::vector<RegistrationLevel> registration_levels(
+    const RegistrationSettings& settings, const SurfaceFields& surface);
+
+/// Bends every shape towards a few random partners at once, from coarse to fine, until all lie on
+/// one latent shape. The cost is linear in the collection, and maps through the latent shape are
+/// consistent by construction. Both tables hold this rank's shapes.
+[[nodiscard]] ShapeTable<Deformation> register_jointly(
+    const Communicator& comm, kernels::Device& device, const ShapeTable<SurfaceFields>& surfaces,
+    const RegistrationSettings& settings, std::uint64_t seed, const Progress& progress);
+
+}  // namespace morphvq

@@ -1,0 +1,10 @@
+#pragma once
+#include "morphvq/base/matrix.hpp"
+
+namespace morphvq {
+
+/// Generalised Procrustes analysis. Each row is one configuration, x1 y1 z1 x2 …, and comes back
+/// centred, of unit centroid size and rotated onto the mean. Nothing is mirrored.
+[[nodiscard]] MatrixD procrustes_coordinates(MatrixD configurations);
+
+}  // namespace morphvq

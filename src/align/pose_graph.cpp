@@ -1,0 +1,157 @@
+#include "morphvq/align/pose_graph.hpp"
+
+#include <Eigen/LU>
+#include <algorithm>
+#include <cmath>
+
+#include "morphvq/base/dense.hpp"
+#include "morphvq/parallel/pair_graph.hpp"
+
+namespace morphvq {
+namespace {
+
+bool nearly_same_turn(const Eigen::Matrix3d& a, const Eigen::Matrix3d& b) {
+  constexpr double trace_at_30_degrees = 2.732;
+  return a.cwiseProduct(b).sum() > trace_at_30_degrees;
+}
+
+/// The pose that a fit gives one of its shapes, from the pose of the other.
+Eigen::Matrix3d implied_pose(const Poses& poses, const Pair& pair, const RigidFit& fit, int shape) {
+  if (shape == pair.second) return fit.turn * poses[pair.first];
+  return fit.turn.transpose() * poses[pair.second];
+}
+
+std::vector<double> vote_weights(const std::vector<double>& distances) {
+  // Duplicates fit at distance zero, and must not outvote everything else.
+  std::vector<double> sorted = distances;
+  std::sort(sorted.begin(), sorted.end());
+  const double typical = std::max(sorted[sorted.size() / 2], 1e-6);
+  std::vector<double> weights;
+  weights.reserve(distances.size());
+  for (const double distance : distances) {
+    weights.push_back(std::pow(std::max(distance / typical, 0.5), -4));
+  }
+  return weights;
+}
+
+/// A vote to turn the subtree below a shape, in the common frame.
+struct Dissent {
+  Eigen::Matrix3d turn;
+  double weight = 0;
+};
+
+/// Turns the one subtree whose crossing pairs gain most agreement by it; false if there is none.
+bool turn_worst_subtree(const RootedTree& tree, const Pairs& pairs,
+                        const std::vector<RigidFit>& fits, const std::vector<double>& weights,
+                        Poses& poses) {
+  std::vector<double> assent(poses.size(), 0);
+  std::vector<std::vector<Dissent>> dissent(poses.size());
+  for (std::size_t e = 0; e < pairs.size(); ++e) {
+    const bool agrees = fits_poses(poses, pairs[e], fits[e]);
+    // The pair crosses every tree edge on the path between its shapes.
+    for (Pair ends = pairs[e]; ends.first != ends.second;) {
+      const bool first_is_lower = tree.depth[ends.first] > tree.depth[ends.second];
+      int& top = first_is_lower ? ends.first : ends.second;
+      const int inside = first_is_lower ? pairs[e].first : pairs[e].second;
+      if (agrees) {
+        assent[top] += weights[e];
+      } else {
+        dissent[top].push_back(
+            {poses[inside].transpose() * implied_pose(poses, pairs[e], fits[e], inside),
+             weights[e]});
+      }
+      top = tree.parent[top];
+    }
+  }
+
+  constexpr std::size_t max_proposals = 16;
+  int worst = -1;
+  Dissent best{Eigen::Matrix3d::Identity(), 0};
+  for (const int shape : tree.order) {
+    const std::vector<Dissent>& votes = dissent[shape];
+    for (std::size_t i = 0; i < votes.size(); i += 1 + votes.size() / max_proposals) {
+      double gain = -assent[shape];
+      for (const Dissent& vote : votes) {
+        if (nearly_same_turn(vote.turn, votes[i].turn)) gain += vote.weight;
+      }
+      if (gain > best.weight) {
+        best = {votes[i].turn, gain};
+        worst = shape;
+      }
+    }
+  }
+  if (worst < 0) return false;
+
+  std::vector<bool> below(poses.size(), false);
+  for (const int shape : tree.order) {
+    below[shape] = shape == worst || (tree.parent[shape] >= 0 && below[tree.parent[shape]]);
+    if (below[shape]) poses[shape] *= best.turn;
+  }
+  return true;
+}
+
+void average_poses(const Pairs& pairs, const std::vector<RigidFit>& fits,
+                   const std::vector<double>& weights, Poses& poses) {
+  Poses sums = poses;
+  for (std::size_t e = 0; e < pairs.size(); ++e) {
+    if (!fits_poses(poses, pairs[e], fits[e])) continue;
+    for (const int shape : {pairs[e].first, pairs[e].second}) {
+      sums[shape] += weights[e] * implied_pose(poses, pairs[e], fits[e], shape);
+    }
+  }
+  std::transform(sums.begin(), sums.end(), poses.begin(), nearest_orthogonal);
+}
+
+}  // namespace
+
+RootedTree rooted_tree(int shape_count, const Pairs& pairs, const std::vector<double>& lengths,
+                       int root) {
+  std::vector<Indices> edges_at(shape_count);
+  for (const int e : spanning_tree(shape_count, pairs, lengths)) {
+    edges_at[pairs[e].first].push_back(e);
+    edges_at[pairs[e].second].push_back(e);
+  }
+  RootedTree tree{
+      {root}, Indices(shape_count, -1), Indices(shape_count, -1), Indices(shape_count, 0)};
+  for (std::size_t next = 0; next < tree.order.size(); ++next) {
+    const int shape = tree.order[next];
+    for (const int e : edges_at[shape]) {
+      if (e == tree.edge[shape]) continue;
+      const int child = pairs[e].first + pairs[e].second - shape;
+      tree.order.push_back(child);
+      tree.parent[child] = shape;
+      tree.edge[child] = e;
+      tree.depth[child] = tree.depth[shape] + 1;
+    }
+  }
+  return tree;
+}
+
+bool fits_poses(const Poses& poses, const Pair& pair, const RigidFit& fit) {
+  return nearly_same_turn(implied_pose(poses, pair, fit, pair.second), poses[pair.second]);
+}
+
+Poses synchronise_poses(int shape_count, const Pairs& pairs, const std::vector<RigidFit>& fits,
+                        int root) {
+  std::vector<double> distances(fits.size());
+  std::transform(fits.begin(), fits.end(), distances.begin(),
+                 [](const RigidFit& fit) { return fit.distance; });
+  const RootedTree tree = rooted_tree(shape_count, pairs, distances, root);
+  Poses poses(shape_count, Eigen::Matrix3d::Identity());
+  for (const int shape : tree.order) {
+    const int e = tree.edge[shape];
+    if (e >= 0) poses[shape] = implied_pose(poses, pairs[e], fits[e], shape);
+  }
+
+  constexpr int sweeps = 20;
+  const std::vector<double> weights = vote_weights(distances);
+  for (int turned = 0; turned < shape_count; ++turned) {
+    if (!turn_worst_subtree(tree, pairs, fits, weights, poses)) break;
+  }
+  for (int sweep = 0; sweep < sweeps; ++sweep) average_poses(pairs, fits, weights, poses);
+  const Eigen::Matrix3d back = poses[root].transpose();
+  for (Eigen::Matrix3d& pose : poses) pose *= back;
+  return poses;
+}
+
+}  // namespace morphvq

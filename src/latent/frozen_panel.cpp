@@ -1,0 +1,103 @@
+#include "morphvq/latent/frozen_panel.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "morphvq/base/dense.hpp"
+#include "morphvq/maps/surface_fields.hpp"
+
+namespace morphvq {
+
+PanelMember panel_member(const SurfaceFields& surface, const Deformation& deformation,
+                         const Matrix& latent_basis, const RegistrationSettings& registration,
+                         const PanelSettings& settings) {
+  const Matrix latent = latent_positions(surface, deformation, settings.samples);
+  return {anchor_features(surface, latent_positions(surface, deformation, registration.samples),
+                          registration.weights),
+          anchor_features(surface, latent, settings.weights),
+          product(surface.basis.vectors.topLeftCorner(latent.rows(), latent_basis.rows()),
+                  latent_basis)};
+}
+
+Indices choose_panel(const Matrix& signatures, const Indices& candidates, int count) {
+  constexpr std::size_t most_candidates = 256;  // Keeps the cost linear in the collection.
+  Indices pool;
+  for (std::size_t i = 0; i < candidates.size(); i += 1 + candidates.size() / most_candidates) {
+    pool.push_back(candidates[i]);
+  }
+  Matrix distances(pool.size(), signatures.rows());
+  for (Index i = 0; i < distances.rows(); ++i) {
+    distances.row(i) = (signatures.rowwise() - signatures.row(pool[i])).rowwise().norm();
+  }
+  Eigen::RowVectorXf to_panel = distances.colwise().maxCoeff();
+  Vector taken = Vector::Zero(distances.rows());
+  Indices panel;
+  while (std::ssize(panel) < std::min<Index>(count, distances.rows())) {
+    Index best = 0;
+    (distances.cwiseMin(to_panel.replicate(distances.rows(), 1)).rowwise().sum() + taken)
+        .minCoeff(&best);
+    taken[best] = std::numeric_limits<float>::infinity();
+    to_panel = to_panel.cwiseMin(distances.row(best));
+    panel.push_back(pool[best]);
+  }
+  return panel;
+}
+
+FrozenPanel::FrozenPanel(kernels::Device& device, std::vector<PanelMember> members,
+                         const RegistrationSettings& registration, const PanelSettings& settings)
+    : device_(device),
+      members_(std::move(members)),
+      registration_(registration),
+      settings_(settings) {
+  for (const PanelMember& member : members_) {
+    registration_clouds_.emplace_back(device, member.registration_features);
+    matching_clouds_.emplace_back(device, member.matching_features);
+  }
+}
+
+std::vector<PointMaps> FrozenPanel::match(const Matrix& features,
+                                          const std::vector<DeviceMatrix>& clouds) const {
+  const DeviceMatrix specimen(device_, features);
+  std::vector<CloudPair> batch;
+  batch.reserve(clouds.size());
+  for (const DeviceMatrix& member : clouds) {
+    batch.push_back({specimen.cloud(), member.cloud(specimen.rows())});
+  }
+  return Matches(device_, batch, specimen.columns()).download();
+}
+
+Deformation FrozenPanel::register_surface(const SurfaceFields& surface) const {
+  Deformation deformation;
+  for (const RegistrationLevel& level : registration_levels(registration_, surface)) {
+    const auto maps =
+        match(anchor_features(surface, latent_positions(surface, deformation, level.points),
+                              registration_.weights),
+              registration_clouds_);
+    Matrix pull = no_pull(level.points);
+    for (std::size_t m = 0; m < maps.size(); ++m) {
+      add_pull(pull, members_[m].registration_features, maps[m].p2p_12, maps[m].p2p_21);
+    }
+    deformation = fit_deformation(surface, pull, level.size, registration_.stiffness);
+  }
+  return deformation;
+}
+
+LatentFit FrozenPanel::fit(const SurfaceFields& surface, int size) const {
+  LatentFit result;
+  result.embedding =
+      anchor_features(surface, latent_positions(surface, register_surface(surface), surface.size()),
+                      settings_.weights);
+  const int count = std::min(settings_.samples, surface.size());
+  const auto maps = match(result.embedding.topRows(count), matching_clouds_);
+  Matrix pulled = Matrix::Zero(count, members_.front().latent_functions.cols());
+  for (std::size_t m = 0; m < maps.size(); ++m) {
+    for (int i = 0; i < count; ++i)
+      pulled.row(i) += members_[m].latent_functions.row(maps[m].p2p_12[i]);
+  }
+  result.latent_basis =
+      product(basis_projector(surface.basis.vectors.topLeftCorner(count, size)), pulled) /
+      static_cast<float>(maps.size());
+  return result;
+}
+
+}  // namespace morphvq

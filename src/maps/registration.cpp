@@ -1,0 +1,90 @@
+#include "morphvq/maps/registration.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "morphvq/parallel/pair_graph.hpp"
+#include "morphvq/parallel/threads.hpp"
+
+namespace morphvq {
+namespace {
+
+/// Matches this rank's pairs, and returns the whole pull on each of its own shapes.
+ShapeTable<Matrix> pull_together(const Communicator& comm, kernels::Device& device,
+                                 const Pairs& pairs, ShapeTable<Matrix> features) {
+  const Indices shapes = shapes_in(pairs);
+  const ShapeExchange exchange(comm, shapes);
+  exchange.fetch(features);
+  ShapeTable<Matrix> pulls(features.size());
+  for (std::size_t shape = 0; shape < features.size(); ++shape) {
+    pulls[shape] = no_pull(static_cast<int>(features[shape].rows()));
+  }
+  if (!pairs.empty()) {
+    ShapeTable<DeviceMatrix> clouds(features.size());
+    for (const int shape : shapes) clouds[shape] = DeviceMatrix(device, features[shape]);
+    std::vector<CloudPair> batch;
+    for (const Pair& pair : pairs) {
+      batch.push_back({clouds[pair.first].cloud(), clouds[pair.second].cloud()});
+    }
+    const auto maps = Matches(device, batch, clouds[shapes.front()].columns()).download();
+    for (std::size_t e = 0; e < pairs.size(); ++e) {
+      const auto [first, second] = pairs[e];
+      add_pull(pulls[first], features[second], maps[e].p2p_12, maps[e].p2p_21);
+      add_pull(pulls[second], features[first], maps[e].p2p_21, maps[e].p2p_12);
+    }
+  }
+  exchange.sum_to_owners(pulls);
+  return pulls;
+}
+
+}  // namespace
+
+std::vector<RegistrationLevel> registration_levels(const RegistrationSettings& settings,
+                                                   const SurfaceFields& surface) {
+  constexpr double first_size = 4;
+  const auto last_size = static_cast<double>(surface.basis.values.size());
+  std::vector<RegistrationLevel> levels;
+  for (int level = 0; level < settings.levels; ++level) {
+    const double along = settings.levels > 1 ? level / (settings.levels - 1.0) : 1;
+    const double size = first_size * std::pow(last_size / first_size, along);
+    const double points = settings.samples * std::max(0.3, std::sqrt(size / last_size));
+    levels.push_back({static_cast<int>(std::lround(size)),
+                      std::min(static_cast<int>(std::lround(points)), surface.size())});
+  }
+  return levels;
+}
+
+ShapeTable<Deformation> register_jointly(const Communicator& comm, kernels::Device& device,
+                                         const ShapeTable<SurfaceFields>& surfaces,
+                                         const RegistrationSettings& settings, std::uint64_t seed,
+                                         const Progress& progress) {
+  const auto n = static_cast<int>(surfaces.size());
+  const Indices owned = owned_shapes(comm, n);
+  ShapeTable<Deformation> deformations(n);
+  for (int step = 0; step < settings.levels; ++step) {
+    const auto level_of = [&](int shape) {
+      return registration_levels(settings, surfaces[shape])[step];
+    };
+    ShapeTable<Matrix> features(n);
+    parallel_for(owned.size(), [&](int i) {
+      const int shape = owned[i];
+      features[shape] = anchor_features(
+          surfaces[shape],
+          latent_positions(surfaces[shape], deformations[shape], level_of(shape).points),
+          settings.weights);
+    });
+    Random random(seed, "registration partners", step);
+    const ShapeTable<Matrix> pulls =
+        pull_together(comm, device, my_pairs(comm, random_pairs(n, settings.partners, random)),
+                      std::move(features));
+    parallel_for(owned.size(), [&](int i) {
+      const int shape = owned[i];
+      deformations[shape] =
+          fit_deformation(surfaces[shape], pulls[shape], level_of(shape).size, settings.stiffness);
+    });
+    progress((step + 1.0) / settings.levels);
+  }
+  return deformations;
+}
+
+}  // namespace morphvq
