@@ -157,9 +157,9 @@ Alignment align_collection(const Communicator& comm, ShapeTable<OrientedSamples>
   constexpr double least_handed_asymmetry = 1.1;
   Alignment alignment;
   alignment.asymmetry = measure_asymmetry(comm, samples, clouds, fine);
-  const Hands hands = alignment.asymmetry > least_handed_asymmetry
-                          ? hands_from_shapes(fine.pairs, fine.fits, sides, root)
-                          : hands_from_sides(sides);
+  alignment.handed = alignment.asymmetry > least_handed_asymmetry;
+  const Hands hands = alignment.handed ? hands_from_shapes(fine.pairs, fine.fits, sides, root)
+                                       : hands_from_sides(sides);
   alignment.contradicts_side = hands.contradicts_side;
 
   std::vector<RigidFit> fits;

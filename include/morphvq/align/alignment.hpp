@@ -23,6 +23,7 @@ struct Alignment {
   std::vector<bool> contradicts_side;
   /// How much worse a shape fits its own mirror image than its nearest other specimen (median).
   double asymmetry = 0;
+  bool handed = false;  ///< The asymmetry is enough to tell left from right by shape.
   std::vector<Indices> pseudolandmarks;  ///< For each shape, its samples in corresponding order.
 };
 

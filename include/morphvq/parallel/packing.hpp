@@ -39,8 +39,10 @@ class Packer {
  private:
   template <class T>
   void append(const T* values, std::size_t count) {
-    const auto* first = reinterpret_cast<const std::byte*>(values);
-    bytes_.insert(bytes_.end(), first, first + count * sizeof(T));
+    if (count == 0) return;
+    const std::size_t start = bytes_.size();
+    bytes_.resize(start + count * sizeof(T));
+    std::memcpy(&bytes_[start], values, count * sizeof(T));
   }
 
   Bytes& bytes_;
@@ -49,7 +51,9 @@ class Packer {
 /// Reads values in the order that a Packer wrote them.
 class Unpacker {
  public:
-  explicit Unpacker(const Bytes& bytes) : next_(bytes.data()) {}
+  explicit Unpacker(const Bytes& bytes) : next_(bytes.data()), end_(next_ + bytes.size()) {}
+
+  [[nodiscard]] bool at_end() const { return next_ == end_; }
 
   template <class T>
   void operator()(T& value) {
@@ -86,6 +90,7 @@ class Unpacker {
   }
 
   const std::byte* next_;
+  const std::byte* end_;
 };
 
 }  // namespace morphvq

@@ -1,0 +1,45 @@
+#pragma once
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "morphvq/parallel/communicator.hpp"
+#include "morphvq/parallel/progress.hpp"
+
+namespace morphvq {
+
+struct StageTime {
+  std::string stage;
+  double seconds = 0;
+  double peak_mib = 0;  ///< The most memory that any one rank had used by the stage's end.
+};
+
+/// Times a run's stages and tells the user of them on the root's standard error: a bar with the
+/// time remaining on a terminal, plain lines in a batch log.
+class StageLog {
+ public:
+  explicit StageLog(const Communicator& comm);
+
+  /// Runs a stage on every rank, and waits for all. A repeated name adds to its time. Collective.
+  void run(const std::string& stage, const std::function<void(const Progress&)>& work);
+  /// Lists a stage that the settings leave out, so that every run's table has the same rows.
+  void skip(const std::string& stage);
+
+  /// One line, from the root.
+  void say(std::string_view line) const;
+  void print_times() const;
+  [[nodiscard]] const std::vector<StageTime>& times() const { return times_; }
+
+ private:
+  StageTime& time_of(const std::string& stage);
+
+  Communicator comm_;
+  bool on_terminal_;
+  std::vector<StageTime> times_;
+};
+
+/// "42 s", "3 min 05 s" or "2 h 10 min".
+[[nodiscard]] std::string format_duration(double seconds);
+
+}  // namespace morphvq

@@ -1,0 +1,37 @@
+#pragma once
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "morphvq/align/handedness.hpp"
+#include "morphvq/parallel/progress.hpp"
+
+namespace morphvq {
+
+inline constexpr int min_specimens = 3;
+
+/// The specimens of a run, sorted by name. Every rank has all of it.
+struct Collection {
+  std::vector<std::string> names;
+  std::vector<std::string> files;
+  std::vector<std::string> checksums;  ///< Of each mesh as read.
+  std::vector<Side> sides;
+  std::vector<std::optional<double>> millimetres_per_unit;
+  /// What the user should know of how the groups table joined the meshes.
+  std::vector<std::string> remarks;
+
+  [[nodiscard]] int size() const { return static_cast<int>(names.size()); }
+};
+
+/// Reads and checks every file, each mesh on its owner. Throws SharedInputError with all problems.
+[[nodiscard]] Collection check_collection(const Communicator& comm,
+                                          const std::vector<std::filesystem::path>& inputs,
+                                          const std::optional<std::filesystem::path>& groups,
+                                          const Progress& progress);
+
+/// 32 hexadecimal digits that change with the bytes.
+[[nodiscard]] std::string checksum(std::string_view bytes);
+
+}  // namespace morphvq

@@ -1,0 +1,89 @@
+#pragma once
+#include <string>
+#include <vector>
+
+#include "morphvq/hsn/training.hpp"
+#include "morphvq/pipeline/run_folder.hpp"
+
+// The stages of `morphvq run`, in order. Each is collective. Whole surfaces and bases stay in
+// checkpoints, and only samples stay in memory, on the rank that owns the shape.
+namespace morphvq {
+
+/// What is fixed before the first stage.
+struct Job {
+  Communicator comm;
+  kernels::Device& device;
+  Settings settings;
+  Collection collection;
+  RunFolder folder;
+
+  [[nodiscard]] int size() const { return collection.size(); }
+  [[nodiscard]] Indices owned() const { return owned_shapes(comm, size()); }
+};
+
+struct PreparedSurface {
+  TriangleMesh original;
+  Frame frame;        ///< Without a pose as yet.
+  TriangleMesh mesh;  ///< Centred and of unit area, its vertices in farthest point order.
+  SpecimenSummary summary;
+
+  static void fields(auto& self, auto&& visit) {
+    visit("original", self.original);
+    visit("frame", self.frame);
+    visit("mesh", self.mesh);
+    visit("summary", self.summary);
+  }
+};
+
+/// What the stages hand on. Tables hold this rank's shapes; the rest is the same on all ranks.
+struct RunState {
+  ShapeTable<SurfaceFields> samples;
+  ShapeTable<SpecimenSummary> summaries;  ///< Of all shapes.
+  Matrix signatures;  ///< A short row for each shape, whatever its pose: for finding similar ones.
+  Alignment alignment;
+  ShapeTable<Deformation> deformations;
+  TrainedNetwork network;
+  ShapeTable<Matrix> matching_descriptors;  ///< On the network's points.
+  ShapeTable<Matrix> spectral_descriptors;
+  LimitShape limit_shape;
+  ShapeTable<SpecimenMaps> maps;
+  Indices panel_specimens;
+  std::vector<PanelMember> panel;
+};
+
+/// A specimen's results, on their way from its owner into analysis.h5.
+struct FittedSpecimen {
+  Matrix embedding;
+  SpecimenVariables variables;
+  SpecimenMaps maps;
+
+  static void fields(auto& self, auto&& visit) {
+    visit("embedding", self.embedding);
+    visit("variables", self.variables);
+    visit("maps", self.maps);
+  }
+};
+
+[[nodiscard]] Checkpoint<PreparedSurface> surface_checkpoint(const Job& job, int shape);
+[[nodiscard]] Checkpoint<Eigenbasis> basis_checkpoint(const Job& job, int shape);
+[[nodiscard]] Checkpoint<FittedSpecimen> fit_checkpoint(const Job& job, int shape);
+
+/// The prepared surface in the common frame, facing outward even if mirrored.
+[[nodiscard]] PreparedSurface load_posed_surface(const Job& job, const RunState& state, int shape);
+/// The fields of all vertices of that mesh, with descriptors once they are learned.
+[[nodiscard]] SurfaceFields load_fields(const Job& job, const RunState& state, int shape,
+                                        const TriangleMesh& mesh);
+
+void prepare_stage(const Job& job, const Progress& progress);
+void eigenbasis_stage(const Job& job, const Progress& progress);
+void align_stage(const Job& job, RunState& state, const Progress& progress);
+void register_stage(const Job& job, RunState& state, const Progress& progress);
+void learn_stage(const Job& job, RunState& state, const Progress& progress);
+void zoomout_stage(const Job& job, RunState& state, const Progress& progress);
+void fit_stage(const Job& job, RunState& state, const Progress& progress);
+/// Principal components, and analysis.h5. For one rank.
+void write_analysis(const Job& job, const RunState& state, const Progress& progress);
+/// specimens.csv, scores/ and settings.toml, from analysis.h5. For one rank.
+void write_tables(const Job& job);
+
+}  // namespace morphvq

@@ -1,0 +1,64 @@
+#include <fmt/format.h>
+
+#include <cstdlib>
+#include <exception>
+#include <vector>
+
+#include "commands.hpp"
+#include "morphvq/parallel/shared_errors.hpp"
+#include "morphvq/parallel/threads.hpp"
+
+namespace morphvq {
+namespace {
+
+constexpr int exit_bad_input = 2;
+
+void print_error(const std::exception& error) { fmt::print(stderr, "error: {}\n", error.what()); }
+
+int dispatch(const Communicator& comm, int argc, char** argv) {
+  CLI::App app("Correspondences, shape variables and landmarks from a folder of 3D scans of bones.",
+               "morphvq");
+  app.set_version_flag("--version", "morphvq " MORPHVQ_VERSION);
+  app.require_subcommand(1);
+  const std::vector commands{add_run_command(app), add_landmarks_command(app),
+                             add_synth_command(app)};
+  int threads = 0;
+  for (const Command& command : commands) {
+    command.options
+        ->add_option("--threads", threads,
+                     "Threads a rank; by default, the rank's share of the cores")
+        ->check(CLI::Range(1, 4096));
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    if (comm.is_root()) app.exit(error);
+    return error.get_exit_code() == 0 ? EXIT_SUCCESS : exit_bad_input;
+  }
+  configure_threads(comm, threads);
+  for (const Command& command : commands) {
+    if (command.options->parsed()) command.execute(comm);
+  }
+  return EXIT_SUCCESS;
+}
+
+}  // namespace
+}  // namespace morphvq
+
+int main(int argc, char** argv) {
+  const morphvq::MpiSession session;
+  const auto comm = morphvq::Communicator::world();
+  try {
+    return morphvq::dispatch(comm, argc, argv);
+  } catch (const morphvq::SharedInputError& error) {
+    if (comm.is_root()) morphvq::print_error(error);
+    return morphvq::exit_bad_input;
+  } catch (const morphvq::InputError& error) {
+    // The other ranks know nothing of this failure, and would wait for this one for ever.
+    morphvq::print_error(error);
+    comm.abort(morphvq::exit_bad_input);
+  } catch (const std::exception& error) {
+    morphvq::print_error(error);
+    comm.abort(EXIT_FAILURE);
+  }
+}

@@ -1,0 +1,70 @@
+#include "morphvq/pipeline/run.hpp"
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "commands.hpp"
+#include "kernels/cpu/cpu_device.hpp"
+#include "morphvq/parallel/shared_errors.hpp"
+
+namespace morphvq {
+namespace {
+
+struct RunOptions {
+  std::vector<std::string> inputs;
+  std::string output;
+  std::optional<std::string> groups;
+  std::optional<std::string> preset;
+  std::optional<std::string> pairs;
+  std::optional<std::string> config;
+  std::optional<int> seed;
+  std::string device = "auto";
+  bool keep_checkpoints = false;
+};
+
+RunRequest make_request(const RunOptions& options) {
+  if (options.device == "cuda") {
+    throw InputError("this build has no CUDA back end. Use --device cpu, or leave the option out.");
+  }
+  Settings settings = options.config ? read_settings(*options.config, options.preset)
+                                     : preset_settings(options.preset.value_or("default"));
+  settings.pairs = options.pairs.value_or(settings.pairs);
+  settings.seed = options.seed.value_or(settings.seed);
+  return {{options.inputs.begin(), options.inputs.end()},
+          options.output,
+          options.groups,
+          settings,
+          options.keep_checkpoints};
+}
+
+}  // namespace
+
+Command add_run_command(CLI::App& app) {
+  const auto options = std::make_shared<RunOptions>();
+  CLI::App* run = app.add_subcommand("run", "Analyse a collection; the same command again resumes");
+  run->add_option("INPUT", options->inputs, "Meshes (PLY, STL, OBJ, OFF), or folders of them")
+      ->required();
+  run->add_option("-o,--output", options->output, "The folder for the results")->required();
+  run->add_option("--groups", options->groups,
+                  "A table with the column specimen, and side or scale");
+  run->add_option("--preset", options->preset, "fast learns nothing; paper is the published method")
+      ->check(CLI::IsMember({"default", "fast", "paper"}));
+  run->add_option("--pairs", options->pairs, "Which pairs to compute; auto thins large collections")
+      ->check(CLI::IsMember({"auto", "all"}));
+  run->add_option("--config", options->config, "Settings in TOML, such as a run's settings.toml")
+      ->check(CLI::ExistingFile);
+  run->add_option("--device", options->device, "Where the kernels run")
+      ->check(CLI::IsMember({"auto", "cpu", "cuda"}));
+  run->add_option("--seed", options->seed, "Decides every random choice; 0 by default");
+  run->add_flag("--keep-checkpoints", options->keep_checkpoints,
+                "Keep the prepared meshes, so that other settings start from them");
+  run->footer("Example: mpirun -n 2 morphvq run scans/ -o analysis");
+  return {run, [options](const Communicator& comm) {
+            RunRequest request;
+            share_input_errors(comm, [&] { request = make_request(*options); });
+            run_analysis(comm, kernels::cpu_device(), request);
+          }};
+}
+
+}  // namespace morphvq

@@ -1,0 +1,146 @@
+#include "morphvq/pipeline/collection.hpp"
+
+#include <fmt/format.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "morphvq/io/groups.hpp"
+#include "morphvq/io/mesh_files.hpp"
+#include "morphvq/io/mesh_reader.hpp"
+#include "morphvq/io/specimen_names.hpp"
+#include "morphvq/mesh/repair.hpp"
+#include "morphvq/parallel/shape_exchange.hpp"
+#include "morphvq/parallel/shared_errors.hpp"
+#include "morphvq/parallel/threads.hpp"
+
+namespace morphvq {
+namespace {
+
+std::string checksum_of(const auto& array) {
+  return checksum(
+      {reinterpret_cast<const char*>(array.data()), array.size() * sizeof(*array.data())});
+}
+
+/// Returns the mesh's checksum. Throws InputError, naming the file, if it holds no usable surface.
+std::string check_mesh(const std::string& file) {
+  const TriangleMesh mesh = read_mesh(file);
+  try {
+    static_cast<void>(repair(mesh));
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", file, error.what()));
+  }
+  return checksum(checksum_of(mesh.vertices) + checksum_of(mesh.faces));
+}
+
+std::optional<Side> parse_side(std::string word) {
+  std::transform(word.begin(), word.end(), word.begin(),
+                 [](unsigned char letter) { return std::tolower(letter); });
+  if (word == "l" || word == "left") return Side::left;
+  if (word == "r" || word == "right") return Side::right;
+  if (word.empty() || word == "?" || word == "unknown") return Side::unknown;
+  return std::nullopt;
+}
+
+void remark_on(const std::vector<std::string>& names, const std::string& what,
+               Collection& collection) {
+  constexpr std::ptrdiff_t most_named = 5;
+  if (names.empty()) return;
+  collection.remarks.push_back(fmt::format(
+      "{} ({}): {}{}", what, names.size(),
+      fmt::join(names.begin(), names.begin() + std::min(most_named, std::ssize(names)), ", "),
+      std::ssize(names) > most_named ? ", …" : ""));
+}
+
+void join_groups(const std::filesystem::path& file, Collection& collection,
+                 std::vector<std::string>& problems) {
+  const Groups groups = read_groups(file);
+  const auto value = [&](const char* column, std::size_t row) {
+    return groups.columns.contains(column) ? groups.columns.at(column)[row] : std::string();
+  };
+  std::vector<bool> has_row(collection.size(), false);
+  std::vector<std::string> without_mesh;
+  for (std::size_t row = 0; row < groups.specimens.size(); ++row) {
+    const std::string& name = groups.specimens[row];
+    const std::optional<int> shape = find_specimen(collection.names, name);
+    if (!shape) {
+      without_mesh.push_back(name);
+      continue;
+    }
+    if (has_row[*shape]) {
+      problems.push_back(fmt::format("{}: two rows name the specimen {}. Remove one.",
+                                     file.string(), collection.names[*shape]));
+    }
+    has_row[*shape] = true;
+    if (const std::optional<Side> side = parse_side(value("side", row))) {
+      collection.sides[*shape] = *side;
+    } else {
+      problems.push_back(fmt::format("{}: the side of {} is \"{}\". Write L, R or nothing.",
+                                     file.string(), name, value("side", row)));
+    }
+    if (const std::string scale = value("scale", row); !scale.empty()) {
+      collection.millimetres_per_unit[*shape] = std::stod(scale);
+    }
+  }
+  std::vector<std::string> without_row;
+  for (int shape = 0; shape < collection.size(); ++shape) {
+    if (!has_row[shape]) without_row.push_back(collection.names[shape]);
+  }
+  remark_on(without_mesh, fmt::format("Rows of {} without a mesh", file.string()), collection);
+  remark_on(without_row, fmt::format("Meshes without a row in {}", file.string()), collection);
+}
+
+}  // namespace
+
+std::string checksum(std::string_view bytes) {
+  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
+
+Collection check_collection(const Communicator& comm,
+                            const std::vector<std::filesystem::path>& inputs,
+                            const std::optional<std::filesystem::path>& groups,
+                            const Progress& progress) {
+  // One rank lists the folders, so that all agree on the specimens.
+  MeshFiles found = comm.is_root() ? find_meshes(inputs) : MeshFiles{};
+  std::vector<std::string> problems = std::move(found.problems);
+  Collection collection;
+  collection.files =
+      comm.broadcast(std::vector<std::string>(found.files.begin(), found.files.end()));
+  for (const std::string& file : collection.files) {
+    collection.names.push_back(std::filesystem::path(file).stem());
+  }
+  const int n = collection.size();
+  if (n > 0 && n < min_specimens) {
+    problems.push_back(
+        fmt::format("too few specimens: an analysis needs at least {}, and the input has only {}",
+                    min_specimens, fmt::join(collection.files, " and ")));
+  }
+
+  const Indices owned = owned_shapes(comm, n);
+  collection.checksums.resize(n);
+  std::vector<std::string> failures(owned.size());
+  parallel_for(owned.size(), progress, [&](int i) {
+    try {
+      collection.checksums[owned[i]] = check_mesh(collection.files[owned[i]]);
+    } catch (const InputError& error) {
+      failures[i] = error.what();
+    }
+  });
+  std::erase(failures, "");
+  problems.insert(problems.end(), failures.begin(), failures.end());
+
+  collection.sides.resize(n, Side::unknown);
+  collection.millimetres_per_unit.resize(n);
+  try {
+    if (groups) join_groups(*groups, collection, problems);
+  } catch (const InputError& error) {
+    problems.emplace_back(error.what());
+  }
+  throw_any_problems(comm, problems);
+  share_with_all(comm, collection.checksums);
+  return collection;
+}
+
+}  // namespace morphvq

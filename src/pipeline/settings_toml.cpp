@@ -1,0 +1,108 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <toml++/toml.h>
+
+#include <algorithm>
+
+#include "morphvq/base/error.hpp"
+#include "morphvq/pipeline/settings.hpp"
+
+namespace morphvq {
+namespace {
+
+/// Written by hand, since toml++ would sort the names and print 0.1 with 17 digits.
+template <Record T>
+void write_toml_table(const T& record, const std::string& path, std::string& text) {
+  T::fields(record, [&]<class Field>(const char* name, const Field& value) {
+    if constexpr (std::is_same_v<Field, std::string>) {
+      text += fmt::format("{} = \"{}\"\n", name, value);
+    } else if constexpr (!Record<Field>) {
+      text += fmt::format("{} = {}\n", name, value);
+    }
+  });
+  T::fields(record, [&]<class Field>(const char* name, const Field& value) {
+    if constexpr (Record<Field>) {
+      text += fmt::format("\n[{}{}]\n", path, name);
+      write_toml_table(value, path + name + '.', text);
+    }
+  });
+}
+
+/// False if the node is of another kind than the value.
+template <class T>
+bool read_toml_value(const toml::node& node, T& value) {
+  if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string>) {
+    // value() would also turn true into 1, and 1 into true.
+    const auto found =
+        node.is_boolean() == std::is_same_v<T, bool> ? node.value<T>() : std::nullopt;
+    value = found.value_or(value);
+    return found.has_value();
+  } else {
+    const toml::array* array = node.as_array();
+    if (array == nullptr) return false;
+    value.clear();
+    return std::all_of(array->begin(), array->end(), [&](const toml::node& element) {
+      return read_toml_value(element, value.emplace_back());
+    });
+  }
+}
+
+template <Record T>
+void read_toml_table(const toml::table& table, const std::string& path, T& record,
+                     std::vector<std::string>& problems) {
+  std::vector<std::string> known;
+  T::fields(record, [&]<class Field>(const char* name, Field& value) {
+    known.emplace_back(name);
+    const toml::node* node = table.get(name);
+    if (node == nullptr) return;
+    const auto line = node->source().begin.line;
+    if constexpr (Record<Field>) {
+      if (node->is_table())
+        return read_toml_table(*node->as_table(), path + name + '.', value, problems);
+      problems.push_back(
+          fmt::format("line {}: {} must be a table, [{}{}]", line, name, path, name));
+    } else if (const Field example = value; !read_toml_value(*node, value)) {
+      problems.push_back(
+          fmt::format("line {}: {}{} must be a value such as {}", line, path, name, example));
+    }
+  });
+  for (const auto& [name, node] : table) {
+    if (std::find(known.begin(), known.end(), name.str()) != known.end()) continue;
+    problems.push_back(fmt::format("line {}: there is no setting {}{}; here there are {}",
+                                   node.source().begin.line, path, name.str(),
+                                   fmt::join(known, ", ")));
+  }
+}
+
+}  // namespace
+
+std::string to_toml(const Settings& settings) {
+  std::string text = "version = \"" MORPHVQ_VERSION "\"\n";
+  write_toml_table(settings, "", text);
+  return text;
+}
+
+Settings read_settings(const std::filesystem::path& file,
+                       const std::optional<std::string>& preset) {
+  toml::table table;
+  try {
+    table = toml::parse_file(file.string());
+  } catch (const toml::parse_error& error) {
+    throw InputError(fmt::format("{}: line {}: {}. A run's settings.toml shows the form.",
+                                 file.string(), error.source().begin.line, error.description()));
+  }
+  table.erase("version");  // It records which program wrote the file, and sets nothing.
+  Settings settings = preset_settings(table["preset"].value_or(preset.value_or("default")));
+  std::vector<std::string> problems;
+  if (preset && *preset != settings.preset) {
+    problems.push_back(fmt::format("it names the preset {}, but --preset is {}; drop one of them",
+                                   settings.preset, *preset));
+  }
+  read_toml_table(table, "", settings, problems);
+  if (!problems.empty()) {
+    throw InputError(fmt::format("{}:\n  {}", file.string(), fmt::join(problems, "\n  ")));
+  }
+  return settings;
+}
+
+}  // namespace morphvq

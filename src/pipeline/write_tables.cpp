@@ -1,0 +1,55 @@
+#include <fmt/format.h>
+
+#include "morphvq/io/table.hpp"
+#include "morphvq/pipeline/stages.hpp"
+
+namespace morphvq {
+namespace {
+
+CsvWriter specimens_table(const Collection& collection, const Store& analysis) {
+  CsvWriter table({"specimen", "file", "status", "mirrored", "area", "note", "area_mm2"});
+  for (int shape = 0; shape < collection.size(); ++shape) {
+    const auto summary = analysis.read<SpecimenSummary>(specimen_path(shape, "summary"));
+    table.text(collection.names[shape])
+        .text(collection.files[shape])
+        .text(summary.flagged ? "flagged" : "ok")
+        .number(summary.mirrored ? 1 : 0)
+        .number(summary.area)
+        .text(fmt::format("{}", fmt::join(summary.notes, "; ")));
+    if (const std::optional<double> scale = collection.millimetres_per_unit[shape]) {
+      table.number(summary.area * *scale * *scale);
+    } else {
+      table.text("");
+    }
+    table.end_row();
+  }
+  return table;
+}
+
+CsvWriter scores_table(const std::vector<std::string>& names, const MatrixD& scores) {
+  std::vector<std::string> header{"specimen"};
+  for (Index c = 1; c <= scores.cols(); ++c) header.push_back(fmt::format("PC{}", c));
+  CsvWriter table(std::move(header));
+  for (Index row = 0; row < scores.rows(); ++row) {
+    table.text(names[row]);
+    for (const double score : scores.row(row)) table.number(static_cast<float>(score));
+    table.end_row();
+  }
+  return table;
+}
+
+}  // namespace
+
+void write_tables(const Job& job) {
+  const std::filesystem::path& root = job.folder.root();
+  const Store analysis = open_analysis(root);
+  write_text(root / "settings.toml", analysis.read<std::string>("settings"));
+  specimens_table(job.collection, analysis).save(root / "specimens.csv");
+  for (const char* kind : variable_kinds) {
+    scores_table(job.collection.names,
+                 analysis.read<MatrixD>(fmt::format("components/{}/scores", kind)))
+        .save(root / "scores" / fmt::format("{}.csv", kind));
+  }
+}
+
+}  // namespace morphvq

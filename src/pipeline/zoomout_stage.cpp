@@ -1,0 +1,102 @@
+#include <map>
+#include <utility>
+
+#include "morphvq/hsn/descriptors.hpp"
+#include "morphvq/parallel/pair_graph.hpp"
+#include "morphvq/parallel/threads.hpp"
+#include "morphvq/pipeline/stages.hpp"
+
+namespace morphvq {
+namespace {
+
+Pairs map_pairs(const Job& job, const Matrix& signatures) {
+  constexpr int most_shapes_for_all_pairs = 30;
+  constexpr int neighbours = 3;
+  constexpr int random_partners = 4;
+  if (job.settings.pairs == "all" || job.size() <= most_shapes_for_all_pairs) {
+    return all_pairs(job.size());
+  }
+  Random random(job.settings.seed, "map pairs");
+  return sparse_pairs(signatures, neighbours, random_partners, random);
+}
+
+ZoomOutShapes zoomout_shapes(const Job& job, const RunState& state) {
+  ZoomOutShapes shapes{ShapeTable<Eigenbasis>(job.size()), ShapeTable<Matrix>(job.size())};
+  for (const int shape : job.owned()) {
+    SurfaceFields samples = state.samples[shape].first(job.settings.zoomout.samples);
+    shapes.anchors[shape] =
+        job.settings.anchored
+            ? anchor_features(samples,
+                              latent_positions(samples, state.deformations[shape], samples.size()),
+                              job.settings.panel.weights)
+            : Matrix(samples.size(), 0);
+    shapes.bases[shape] = std::move(samples.basis);
+  }
+  return shapes;
+}
+
+/// The map layer's solutions, cut to the size at which refinement starts.
+std::vector<PairMaps> learned_maps(const Job& job, const RunState& state, const Pairs& pairs) {
+  ShapeTable<Matrix> spectral = state.spectral_descriptors;
+  ShapeTable<Vector> values(job.size());
+  for (const int shape : job.owned()) values[shape] = state.samples[shape].basis.values;
+  const ShapeExchange exchange(job.comm, shapes_in(pairs));
+  exchange.fetch(spectral);
+  exchange.fetch(values);
+  const auto solve = [&](int from, int to) -> Matrix {
+    const int size = job.settings.zoomout.first_size;
+    return solve_functional_map(job.device, spectral[from], values[from], spectral[to], values[to],
+                                job.settings.network)
+        .topLeftCorner(size, size);
+  };
+  std::vector<PairMaps> maps(pairs.size());
+  parallel_for(pairs.size(), [&](int e) {
+    maps[e] = {solve(pairs[e].first, pairs[e].second), solve(pairs[e].second, pairs[e].first)};
+  });
+  return maps;
+}
+
+/// Sends each pair's maps to the owner of its first shape, to be stored with that specimen.
+ShapeTable<SpecimenMaps> maps_by_specimen(const Job& job, MapNetwork network) {
+  std::vector<Bytes> outgoing(job.comm.size());
+  for (std::size_t e = 0; e < network.pairs.size(); ++e) {
+    Packer pack(outgoing[owner_of(job.comm, network.pairs[e].first)]);
+    pack(network.pairs[e]);
+    pack(std::exchange(network.maps[e], {}));
+  }
+  ShapeTable<std::map<int, PairMaps>> received(job.size());
+  for (const Bytes& message : job.comm.exchange(std::move(outgoing))) {
+    for (Unpacker unpack(message); !unpack.at_end();) {
+      const auto pair = unpack.take<Pair>();
+      unpack(received[pair.first][pair.second]);
+    }
+  }
+  const Index size = job.settings.zoomout.last_size;
+  ShapeTable<SpecimenMaps> table(job.size());
+  for (const int shape : job.owned()) {
+    SpecimenMaps& stored = table[shape];
+    stored.to_partner.resize(std::ssize(received[shape]), size * size);
+    stored.from_partner.resizeLike(stored.to_partner);
+    for (const auto& [partner, maps] : std::exchange(received[shape], {})) {
+      const Index row = std::ssize(stored.partners);
+      stored.to_partner.row(row) = maps.fmap_12.reshaped<Eigen::RowMajor>();
+      stored.from_partner.row(row) = maps.fmap_21.reshaped<Eigen::RowMajor>();
+      stored.partners.push_back(partner);
+    }
+  }
+  return table;
+}
+
+}  // namespace
+
+void zoomout_stage(const Job& job, RunState& state, const Progress& progress) {
+  const Pairs pairs = my_pairs(job.comm, map_pairs(job, state.signatures));
+  RefinedMaps refined = consistent_zoomout(
+      job.comm, job.device, zoomout_shapes(job, state), pairs,
+      job.settings.anchored ? std::vector<PairMaps>() : learned_maps(job, state, pairs),
+      job.settings.zoomout, job.settings.seed, progress);
+  state.limit_shape = std::move(refined.limit_shape);
+  state.maps = maps_by_specimen(job, std::move(refined.network));
+}
+
+}  // namespace morphvq

@@ -1,0 +1,85 @@
+#include <gmock/gmock.h>
+
+#include "morphvq/parallel/pair_graph.hpp"
+#include "morphvq/parallel/pair_results.hpp"
+#include "morphvq/parallel/shape_exchange.hpp"
+#include "morphvq/parallel/shared_errors.hpp"
+#include "morphvq/parallel/stage_log.hpp"
+
+namespace morphvq {
+namespace {
+
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+struct Parcel {
+  std::vector<std::string> words;
+  Matrix values;
+
+  static void fields(auto& self, auto&& visit) {
+    visit("words", self.words);
+    visit("values", self.values);
+  }
+};
+
+TEST(DistributedExchange, BringsTheNeededRecordsAndFreesThemAgain) {
+  const Communicator comm = Communicator::world();
+  ShapeTable<Parcel> table(7);
+  for (const int shape : owned_shapes(comm, 7)) {
+    table[shape] = {{"", std::to_string(shape)}, Matrix::Constant(shape, 2, 0.5F)};
+  }
+  const ShapeExchange exchange(comm, {5, 0, 5, 4});
+  exchange.fetch(table);
+  for (const int shape : {0, 4, 5}) {
+    EXPECT_THAT(table[shape].words, testing::ElementsAre("", std::to_string(shape)));
+    EXPECT_EQ(table[shape].values.sum(), static_cast<float>(shape));
+  }
+  exchange.release(table);
+  for (int shape = 0; shape < 7; ++shape) {
+    EXPECT_EQ(table[shape].words.empty(), owner_of(comm, shape) != comm.rank());
+  }
+}
+
+TEST(DistributedExchange, SumsEveryRanksPartAtTheOwner) {
+  const Communicator comm = Communicator::world();
+  ShapeTable<Matrix> table(2, Matrix::Constant(1, 1, static_cast<float>(comm.rank() + 1)));
+  ShapeExchange(comm, {0, 1}).sum_to_owners(table);
+  share_with_all(comm, table);
+  for (const Matrix& sum : table) EXPECT_EQ(2 * sum(0, 0), comm.size() * (comm.size() + 1));
+}
+
+TEST(DistributedPairs, ResultsReachEveryRankInOrder) {
+  const Pairs pairs = all_pairs(9);
+  EXPECT_EQ(compute_for_pairs(Communicator::world(), pairs, ignore_progress,
+                              [](const Pair& pair) { return pair; }),
+            pairs);
+}
+
+TEST(DistributedErrors, OneRanksBadInputIsThrownOnAll) {
+  const Communicator comm = Communicator::world();
+  const auto fail_on_last_rank = [&] {
+    share_input_errors(comm, [&] {
+      if (comm.rank() == comm.size() - 1) throw InputError("a.ply is empty");
+    });
+  };
+  EXPECT_THAT(fail_on_last_rank, ThrowsMessage<SharedInputError>("a.ply is empty"));
+  EXPECT_NO_THROW(throw_any_problems(comm, {}));
+}
+
+TEST(Threads, TheLowestFailingItemIsRethrown) {
+  const auto fail_from_third = [] {
+    parallel_for(20, [](int item) {
+      if (item >= 3) throw InputError("item " + std::to_string(item) + ".");
+    });
+  };
+  EXPECT_THAT(fail_from_third, ThrowsMessage<InputError>(HasSubstr("item 3.")));
+}
+
+TEST(StageLog, DurationsReadAsPeopleSayThem) {
+  EXPECT_EQ(format_duration(41.6), "42 s");
+  EXPECT_EQ(format_duration(185), "3 min 05 s");
+  EXPECT_EQ(format_duration(7830), "2 h 10 min");
+}
+
+}  // namespace
+}  // namespace morphvq
