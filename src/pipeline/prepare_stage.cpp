@@ -7,22 +7,13 @@
 #include "morphvq/mesh/geometry.hpp"
 #include "morphvq/mesh/remesh.hpp"
 #include "morphvq/mesh/repair.hpp"
-#include "morphvq/mesh/sampling.hpp"
+#include "morphvq/mesh/vertex_order.hpp"
 #include "morphvq/parallel/shared_errors.hpp"
 #include "morphvq/parallel/threads.hpp"
 #include "morphvq/pipeline/stages.hpp"
 
 namespace morphvq {
 namespace {
-
-TriangleMesh in_farthest_point_order(const TriangleMesh& mesh) {
-  const auto count = static_cast<int>(mesh.vertices.rows());
-  const Indices order = farthest_points(mesh.vertices, count);
-  Indices place(count);
-  for (int i = 0; i < count; ++i) place[order[i]] = i;
-  return {mesh.vertices(order, Eigen::all),
-          mesh.faces.unaryExpr([&](int vertex) { return place[vertex]; })};
-}
 
 PreparedSurface prepare_surface(const std::string& file, int vertices) {
   constexpr double most_dropped_share = 0.1;
