@@ -165,15 +165,20 @@ struct VectorHeat::Operators {
         diffusion(diffusion_matrix(edges, lumped_mass(mesh))),
         poisson(poisson_matrix(edges, mesh.vertices.rows())) {}
 
-  /// The functions whose differences along the edges best fit the fields.
-  [[nodiscard]] std::vector<RealBatch> integrate(const std::vector<TangentBatch>& field) const {
+  /// The functions whose differences along the edges best fit the fields. A field is zero at its
+  /// source, so there an edge takes its other end's value in place of the mean.
+  [[nodiscard]] std::vector<RealBatch> integrate(const std::vector<TangentBatch>& field,
+                                                 std::span<const int> sources) const {
     const auto along = [&](int vertex, Tangent edge) -> RealBatch {
       return field[vertex].col(0) * edge.real() + field[vertex].col(1) * edge.imag();
     };
     std::vector<RealBatch> values(field.size(), RealBatch::Zero());
     for (const HeatEdge& edge : edges) {
-      const RealBatch flow =
+      RealBatch flow =
           edge.weight / 2 * (along(edge.tail, edge.outward) - along(edge.head, edge.backward));
+      for (Index s = 0; s < std::ssize(sources); ++s) {
+        if (sources[s] == edge.tail || sources[s] == edge.head) flow[s] *= 2;
+      }
       values[edge.head] += flow;
       values[edge.tail] -= flow;
     }
@@ -209,7 +214,7 @@ std::vector<LogMap> VectorHeat::log_maps(std::span<const int> sources) const {
     keep_directions(*field);
   }
   for (Index s = 0; s < std::ssize(sources); ++s) radial[sources[s]].row(s) = 0;
-  const std::vector<RealBatch> potential = operators_->integrate(radial);
+  const std::vector<RealBatch> potential = operators_->integrate(radial, sources);
 
   std::vector<LogMap> maps(sources.size());
   for (LogMap& map : maps) map = {Eigen::VectorXcd(vertices), Eigen::VectorXcd(vertices)};

@@ -27,6 +27,7 @@ struct DeviceMatrix {
   [[nodiscard]] DeviceMatrix middle_rows(int first, int count) const {
     return {data + static_cast<std::size_t>(first) * columns, count, columns};
   }
+  // NOLINTNEXTLINE(google-explicit-constructor): any matrix is a factor, as a vector is a span.
   operator Factor() const { return {{data, columns}, rows, columns}; }
   [[nodiscard]] Factor transpose() const { return Factor(*this).transpose(); }
 };

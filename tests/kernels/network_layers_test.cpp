@@ -1,0 +1,227 @@
+#include <omp.h>
+
+#include <array>
+#include <numbers>
+
+#include "kernels/cpu/cpu_device.hpp"
+#include "kernels/network_reference.hpp"
+#include "support/instruction_sets.hpp"
+#include "support/random_arrays.hpp"
+
+namespace morphvq::reference {
+namespace {
+
+using kernels::cpu_device;
+using kernels::feature_planes;
+
+Matrix random_features(Index points, Index channels, Random& random) {
+  return random_matrix(points * feature_planes, channels, random);
+}
+
+struct ConvolutionCase {
+  ConvolutionCase(int points, int extra_pairs, Index channels, Random random = {1, "convolution"})
+      : discs(points, extra_pairs, random),
+        x(random_features(points, channels, random)),
+        d_y(random_features(points, channels, random)),
+        residual(random_features(points, channels, random)),
+        radial(random_matrix(channels * 4 * kernels::rings, channels, random)),
+        phase(3 * random_matrix(channels * 4, channels, random)) {}
+
+  void run() {
+    kernels::NetworkKernels& network = cpu_device().network();
+    const kernels::Filter filter{static_cast<int>(x.cols()), radial.data(), phase.data()};
+    std::vector<float> forward(kernels::filter_size(x.cols()));
+    std::vector<float> adjoint = forward;
+    std::vector<float> d_filter = forward;
+    network.expand_filter(filter, forward.data(), adjoint.data());
+    const kernels::Convolution layer{discs.view(), filter.channels, forward.data(), adjoint.data()};
+    y = y_plus_residual = d_x = residual;
+    network.convolve(layer, x.data(), nullptr, y.data());
+    network.convolve(layer, x.data(), d_y.data(), y_plus_residual.data());
+    network.convolve_backward(layer, x.data(), d_y.data(), d_x.data(), d_x.data(), d_filter.data());
+    d_x -= residual;
+    d_radial = radial;
+    d_phase = phase;
+    network.expand_filter_backward(filter, d_filter.data(), d_radial.data(), d_phase.data());
+    d_radial -= radial;
+    d_phase -= phase;
+  }
+
+  RandomDiscs discs;
+  Matrix x, d_y, residual, radial, phase;
+  Matrix y, y_plus_residual, d_x, d_radial, d_phase;
+};
+
+void check_convolution(ConvolutionCase c) {
+  const kernels::Neighbourhoods discs = c.discs.view();
+  const MatrixD expected = convolve(discs, wide(c.x), wide(c.radial), wide(c.phase));
+  c.run();
+  EXPECT_TRUE(is_gradient(c.d_x, c.x, [&](const MatrixD& x) {
+    return paired(c.d_y, convolve(discs, x, wide(c.radial), wide(c.phase)));
+  }));
+  EXPECT_TRUE(is_gradient(c.d_radial, c.radial, [&](const MatrixD& radial) {
+    return paired(c.d_y, convolve(discs, wide(c.x), radial, wide(c.phase)));
+  }));
+  EXPECT_TRUE(is_gradient(c.d_phase, c.phase, [&](const MatrixD& phase) {
+    return paired(c.d_y, convolve(discs, wide(c.x), wide(c.radial), phase));
+  }));
+  const ConvolutionCase checked = c;
+  for_each_instruction_set([&] {
+    c.run();
+    EXPECT_TRUE(agrees(c.y, expected));
+    EXPECT_TRUE(agrees(c.y_plus_residual, expected + wide(c.d_y)));
+    EXPECT_TRUE(agrees(c.d_x, wide(checked.d_x)));
+    EXPECT_TRUE(agrees(c.d_radial, wide(checked.d_radial)));
+    EXPECT_TRUE(agrees(c.d_phase, wide(checked.d_phase)));
+  });
+}
+
+TEST(Convolution, ReferenceGivesAnEdgeWorkedByHand) {
+  // Point 1 lies on ring 1 of point 0, at θ = π/2, with φ = π and half of the disc's area.
+  const Indices starts{0, 0, 1, 1, 1, 1, 1};
+  const std::uint32_t link = 1U << kernels::fraction_bits;
+  const std::uint32_t angles = 0x4000'8000;
+  const std::array halves{0.5F, 0.5F};
+  const std::array ones{1.0F, 1.0F};
+  MatrixD x = MatrixD::Zero(8, 1);
+  x(4, 0) = 2;
+  x(6, 0) = 6;
+  const MatrixD y = convolve({2, 1, starts.data(), &link, &angles, ones.data(), halves.data()}, x,
+                             MatrixD::Ones(16, 1), MatrixD::Zero(4, 1));
+  // y[0] = (2 + exp(i(π − π/2)) 6) / 2 and y[1] = (exp(iπ/2) 2 + exp(iπ) 6) / 2.
+  EXPECT_TRUE(agrees(Matrix{{1}, {3}, {-3}, {1}}, y.topRows(4)));
+}
+
+TEST(Convolution, MatchesItsFormulaAndFiniteDifferences) {
+  check_convolution({1, 0, 1});
+  check_convolution({53, 200, 16});
+  check_convolution({21, 60, 37});
+  // One disc longer than a decoded run, and enough edges for several chunks.
+  check_convolution({301, 12000, 3});
+}
+
+TEST(Convolution, GivesTheSameBitsOnAnyNumberOfThreads) {
+  ConvolutionCase serial(700, 30000, 5);
+  ConvolutionCase threaded = serial;
+  const int threads = omp_get_max_threads();
+  omp_set_num_threads(1);
+  serial.run();
+  omp_set_num_threads(3);
+  threaded.run();
+  omp_set_num_threads(threads);
+  EXPECT_EQ(serial.y, threaded.y);
+  EXPECT_EQ(serial.d_x, threaded.d_x);
+  EXPECT_EQ(serial.d_radial, threaded.d_radial);
+}
+
+void check_nonlinearity(int points, int channels) {
+  Random random(2, "nonlinearity");
+  Matrix x = random_features(points, channels, random);
+  x.topRows(2).setZero();
+  const Matrix bias = random_matrix(2, channels, random);
+  const Matrix d_y = random_features(points, channels, random);
+  const kernels::Nonlinearity layer{points, channels, bias.data()};
+  Matrix y = d_y;
+  Matrix d_x = d_y;
+  Matrix d_bias = bias;
+  cpu_device().network().rectify(layer, x.data(), y.data());
+  cpu_device().network().rectify_backward(layer, x.data(), d_x.data(), d_bias.data());
+  EXPECT_TRUE(agrees(y, rectify(wide(x), wide(bias))));
+  EXPECT_TRUE(
+      is_gradient(d_x, x, [&](const MatrixD& v) { return paired(d_y, rectify(v, wide(bias))); }));
+  EXPECT_TRUE(is_gradient(d_bias - bias, bias,
+                          [&](const MatrixD& b) { return paired(d_y, rectify(wide(x), b)); }));
+}
+
+TEST(Nonlinearity, MatchesItsFormulaAndFiniteDifferences) {
+  for_each_instruction_set([] {
+    check_nonlinearity(3, 1);
+    check_nonlinearity(17, 32);
+    check_nonlinearity(2203, 23);
+  });
+}
+
+TEST(Transport, MatchesItsFormula) {
+  for_each_instruction_set([] {
+    Random random(3, "transport");
+    constexpr int points = 11;
+    constexpr int sources = 7;
+    Indices starts{0};
+    std::vector<kernels::TransportLink> links;
+    for (int point = 0; point < points; ++point) {
+      for (const int source : random.distinct(point % 4, sources)) {
+        const auto angle = static_cast<float>(random.uniform(0, 2 * std::numbers::pi));
+        links.push_back(
+            {source, std::cos(angle), std::sin(angle), static_cast<float>(random.uniform())});
+      }
+      starts.push_back(static_cast<int>(links.size()));
+    }
+    for (const int channels : {1, 16, 27}) {
+      const Matrix x = random_features(sources, channels, random);
+      Matrix y = random_features(points, channels, random);
+      kernels::Transport layer{points, starts.data(), links.data(), channels, true};
+      cpu_device().network().transport(layer, x.data(), nullptr, y.data());
+      const MatrixD mean = transport(layer, wide(x));
+      EXPECT_TRUE(agrees(y, mean));
+      layer.averaged = false;
+      cpu_device().network().transport(layer, x.data(), y.data(), y.data());
+      EXPECT_TRUE(agrees(y, mean + transport(layer, wide(x))));
+    }
+  });
+}
+
+void check_head(int points, int channels, int outputs) {
+  Random random(4, "head");
+  const Matrix x = random_features(points, channels, random);
+  const Matrix W = random_matrix(channels, outputs, random) / std::sqrt(channels);
+  const Matrix bias = random_matrix(2, outputs, random);
+  const Matrix d_f = random_matrix(points, outputs, random);
+  const kernels::Head layer{points, channels, outputs, W.data(), bias.data()};
+  Matrix f = d_f;
+  Matrix d_x = x;
+  Matrix d_W = W;
+  Matrix d_bias = bias;
+  cpu_device().network().head(layer, x.data(), f.data());
+  cpu_device().network().head_backward(layer, x.data(), d_f.data(), d_x.data(), d_W.data(),
+                                       d_bias.data());
+  EXPECT_TRUE(agrees(f, head(wide(x), wide(W), wide(bias))));
+  EXPECT_TRUE(is_gradient(
+      d_x, x, [&](const MatrixD& v) { return paired(d_f, head(v, wide(W), wide(bias))); }));
+  EXPECT_TRUE(is_gradient(
+      d_W - W, W, [&](const MatrixD& v) { return paired(d_f, head(wide(x), v, wide(bias))); }));
+  EXPECT_TRUE(is_gradient(d_bias - bias, bias, [&](const MatrixD& v) {
+    return paired(d_f, head(wide(x), wide(W), v));
+  }));
+}
+
+TEST(Head, MatchesItsFormulaAndFiniteDifferences) {
+  for_each_instruction_set([] {
+    check_head(2, 1, 3);
+    check_head(29, 16, 32);
+    check_head(401, 19, 300);
+  });
+}
+
+TEST(NormaliseRows, MatchesItsFormulaAndFiniteDifferences) {
+  for_each_instruction_set([] {
+    Random random(5, "rows");
+    for (const auto& [rows, columns] : {std::array{2, 3}, {5, 16}, {701, 300}}) {
+      Matrix x = random_matrix(rows, columns, random);
+      x.row(1).setZero();
+      Matrix d_y = random_matrix(rows, columns, random);
+      d_y.row(1) *= 1e-3F;
+      Matrix y = x;
+      Matrix d_x = d_y;
+      Vector inverse_lengths(rows);
+      kernels::NetworkKernels& network = cpu_device().network();
+      network.normalise_rows(rows, columns, y.data(), inverse_lengths.data());
+      network.normalise_rows_backward(rows, columns, y.data(), inverse_lengths.data(), d_x.data());
+      EXPECT_TRUE(agrees(y, normalise_rows(wide(x))));
+      EXPECT_TRUE(
+          is_gradient(d_x, x, [&](const MatrixD& v) { return paired(d_y, normalise_rows(v)); }));
+    }
+  });
+}
+
+}  // namespace
+}  // namespace morphvq::reference
