@@ -64,7 +64,7 @@ class SphereMesher {
       const Point moved = (on_sphere_[vertex] + sum.normalized()).normalized();
       bool stays_upright = true;
       for_each_outgoing(outgoing[vertex], [&](int h) {
-        stays_upright &= is_upright(moved, direction(next(h)), direction(previous(h)));
+        stays_upright &= quality(moved, direction(next(h)), direction(previous(h))) > sliver;
       });
       if (!stays_upright) continue;
       on_sphere_[vertex] = moved;
@@ -78,12 +78,15 @@ class SphereMesher {
   }
 
  private:
+  static constexpr double sliver = 0.08;
+
   static int next(int h) { return h % 3 == 2 ? h - 2 : h + 1; }
   static int previous(int h) { return next(next(h)); }
-  static bool is_upright(const Point& a, const Point& b, const Point& c) {
+  /// Of a small triangle on the sphere: 0.29 if equilateral, 0 if flat, negative if upside down.
+  static double quality(const Point& a, const Point& b, const Point& c) {
     const Point ab = b - a;
     const Point ac = c - a;
-    return ab.cross(ac).dot(a) > 0.01 * (ab.squaredNorm() + ac.squaredNorm());
+    return ab.cross(ac).dot(a) / (ab.squaredNorm() + ac.squaredNorm() + (c - b).squaredNorm());
   }
 
   [[nodiscard]] int half_edge_count() const { return static_cast<int>(origin_.size()); }
@@ -136,11 +139,16 @@ class SphereMesher {
     return u.dot(v) / u.cross(v).norm();
   }
 
+  /// Slivers on the sphere go first: left there, they grow into folds of the mesh.
   [[nodiscard]] bool should_flip(int h) const {
     const int g = twin_[h];
-    return cotangent(h) + cotangent(g) < 0 &&
-           is_upright(direction(h), direction(previous(g)), direction(previous(h))) &&
-           is_upright(direction(g), direction(previous(h)), direction(previous(g)));
+    const Point& a = direction(h);
+    const Point& b = direction(g);
+    const Point& c = direction(previous(h));
+    const Point& d = direction(previous(g));
+    const double before = std::min(quality(a, b, c), quality(b, a, d));
+    if (before > sliver && cotangent(h) + cotangent(g) >= 0) return false;
+    return std::min(quality(a, d, c), quality(b, c, d)) > std::min(before, sliver);
   }
 
   void flip(int h) {

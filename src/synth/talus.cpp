@@ -107,19 +107,19 @@ Point Talus::blank_normal(const Point& on_sphere) const {
   return tangent(first).cross(tangent(on_sphere.cross(first))).normalized();
 }
 
+/// Points move along rays from the origin, so that no feature can fold the surface.
 Point Talus::with_features(const Point& point) const {
-  Point moved = point;
+  double lift = 0;
   for (const Feature& feature : features_) {
     const Point offset = point - feature.centre;
     const double reach = offset.cwiseQuotient(feature.radii).squaredNorm();
     if (reach > 14) continue;  // Under a millionth of the height.
-    double lift = feature.height * std::exp(-reach);
+    lift += feature.height * std::exp(-reach);
     if (feature.flatness > 0) {
       lift -= feature.flatness * std::exp(-reach * reach) * offset.dot(feature.normal);
     }
-    moved += lift * feature.normal;
   }
-  return moved;
+  return point + lift * point.normalized();
 }
 
 /// The head twists about the long axis and moves forwards, inwards and down, as a right bone's
