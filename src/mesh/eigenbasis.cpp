@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "lanczos.hpp"
+#include "morphvq/base/random.hpp"
 #include "morphvq/mesh/laplacian.hpp"
 #include "sparse_cholesky.hpp"
 
@@ -23,6 +24,59 @@ double typical_eigenvalue(const Eigen::SparseMatrix<double>& A) {
   return diagonal[middle];
 }
 
+/// The largest pairs of the two sets, as many as the first has, falling.
+Eigenpairs largest_of_both(const Eigenpairs& first, const Eigenpairs& second) {
+  const Index count = first.values.size();
+  Eigenpairs merged = first;
+  Index i = 0;
+  Index j = 0;
+  for (Index k = 0; k < count; ++k) {
+    const bool from_second = j < second.values.size() && second.values[j] > first.values[i];
+    merged.values[k] = from_second ? second.values[j] : first.values[i];
+    merged.vectors.col(k) = from_second ? second.vectors.col(j++) : first.vectors.col(i++);
+  }
+  return merged;
+}
+
+/// The largest eigenpairs of A⁻¹ apart from those `known`, with rows in the factor's order.
+Eigenpairs inverse_eigenpairs(const SparseCholesky& factor, double centre, const Eigenpairs& known,
+                              int count, Random& random) {
+  const auto apply = [&](Eigen::Map<const VectorD> x, Eigen::Map<VectorD> y) {
+    y = x;
+    factor.solve_in_place(y);
+    y -= centre * x;
+    for (Index k = 0; k < known.values.size(); ++k) {
+      y -= known.values[k] * known.vectors.col(k).dot(x) * known.vectors.col(k);
+    }
+  };
+  const VectorD start =
+      VectorD::NullaryExpr(factor.order().size(), [&] { return random.uniform(-1, 1); });
+  Eigenpairs pairs = largest_eigenpairs(apply, start, count);
+  pairs.values.array() += centre;
+  return pairs;
+}
+
+/// Shift and invert, for a positive definite A. A symmetric mesh has repeated eigenvalues, of which
+/// one iteration may miss some, so they are counted independently and sought until all are found.
+Eigenpairs lowest_eigenpairs(const Eigen::SparseMatrix<double>& A, int count) {
+  const SparseCholesky factor(A);
+  const double centre = 1 / typical_eigenvalue(A);
+  Random random(0, "eigenbasis");
+  Eigenpairs pairs = inverse_eigenpairs(factor, centre, {}, count, random);
+  while (true) {
+    const double cutoff = (1 + 1e-6) * pairs.values[count - 1];
+    const Index missing =
+        eigenvalues_below(A, 1 / cutoff) - (pairs.values.array() > cutoff).count();
+    if (missing <= 0) break;
+    const auto wanted = static_cast<int>(std::min<Index>(missing, count));
+    const Eigenpairs more = inverse_eigenpairs(factor, centre, pairs, wanted, random);
+    // Nothing new from a fresh start: rounding misled the count.
+    if (more.values[0] <= cutoff) break;
+    pairs = largest_of_both(pairs, more);
+  }
+  return {pairs.values.cwiseInverse(), pairs.vectors(factor.order(), Eigen::all)};
+}
+
 }  // namespace
 
 Eigenbasis eigenbasis(const TriangleMesh& mesh, int count) {
@@ -34,30 +88,16 @@ Eigenbasis eigenbasis(const TriangleMesh& mesh, int count) {
   if (!(mass.array() > 0).all()) {
     throw std::invalid_argument("an eigenbasis needs some area at every vertex");
   }
-  // A = area · M^(−1/2) L M^(−1/2) + shift is symmetric and has no units. The wanted eigenvectors
-  // M^(1/2) φ belong to the largest eigenvalues of A⁻¹ − centre.
+  // A = area · M^(−1/2) L M^(−1/2) + shift is symmetric and has no units. Its eigenvectors are
+  // M^(1/2) φ.
   const double area = mass.sum();
   const VectorD scale = mass.cwiseSqrt().cwiseInverse();
   Eigen::SparseMatrix<double> A =
       scale.asDiagonal() * (area * cotan_laplacian(mesh)) * scale.asDiagonal();
   A.diagonal().array() += spectral_shift;
-  const SparseCholesky factor(A);
-  const double centre = 1 / typical_eigenvalue(A);
-  const Eigenpairs pairs = largest_eigenpairs(
-      [&](Eigen::Map<const VectorD> x, Eigen::Map<VectorD> y) {
-        y = x;
-        factor.solve_in_place(y);
-        y -= centre * x;
-      },
-      n, count);
-
-  const VectorD values = ((pairs.values.array() + centre).inverse() - spectral_shift).max(0) / area;
-  Eigenbasis basis{values.cast<float>(), Matrix(n, count)};
-  for (int vertex = 0; vertex < n; ++vertex) {
-    basis.vectors.row(vertex) =
-        (scale[vertex] * pairs.vectors.row(factor.order()[vertex])).cast<float>();
-  }
-  return basis;
+  const Eigenpairs pairs = lowest_eigenpairs(A, count);
+  const VectorD values = (pairs.values.array() - spectral_shift).max(0) / area;
+  return {values.cast<float>(), (scale.asDiagonal() * pairs.vectors).cast<float>()};
 }
 
 }  // namespace morphvq

@@ -101,7 +101,8 @@ Eigenpairs converged_pairs(EPS solver, int size, int count) {
 
 }  // namespace
 
-Eigenpairs largest_eigenpairs(SymmetricOperator A, int size, int count) {
+Eigenpairs largest_eigenpairs(SymmetricOperator A, const VectorD& start, int count) {
+  const auto size = static_cast<int>(start.size());
   const SlepcSession session;
   PetscOwner<Mat, MatDestroy> shell;
   check_petsc(MatCreateShell(PETSC_COMM_SELF, size, size, size, size, &A, &shell.handle));
@@ -111,6 +112,9 @@ Eigenpairs largest_eigenpairs(SymmetricOperator A, int size, int count) {
   check_petsc(EPSCreate(PETSC_COMM_SELF, &solver.handle));
   check_petsc(EPSSetOperators(solver.handle, shell.handle, nullptr));
   configure_solver(solver.handle, size, count);
+  PetscOwner<Vec, VecDestroy> first;
+  check_petsc(VecCreateSeqWithArray(PETSC_COMM_SELF, 1, size, start.data(), &first.handle));
+  check_petsc(EPSSetInitialSpace(solver.handle, 1, &first.handle));
   check_petsc(EPSSolve(solver.handle));
   return converged_pairs(solver.handle, size, count);
 }

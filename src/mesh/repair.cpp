@@ -126,6 +126,20 @@ void check_corners(const TriangleMesh& raw) {
   }
 }
 
+/// Rounding gives a little area even to faces whose corners lie in a line.
+void check_area(const TriangleMesh& mesh) {
+  double squared_sides = 0;
+  for (const auto face : mesh.faces.rowwise()) {
+    squared_sides += (mesh.vertices.row(face[1]) - mesh.vertices.row(face[0])).squaredNorm();
+  }
+  const double area = surface_area(mesh);
+  if (!std::isnormal(area) || area < 1e-6 * squared_sides) {
+    throw InputError(
+        "no usable surface remains: its faces have no area, or some coordinates are not finite or "
+        "far out of range. Export the mesh again.");
+  }
+}
+
 }  // namespace
 
 RepairedMesh repair(const TriangleMesh& raw) {
@@ -134,11 +148,7 @@ RepairedMesh repair(const TriangleMesh& raw) {
   Notes& notes = repaired.notes;
   TriangleMesh mesh = weld(raw, notes);
   drop_repeated_faces(mesh, notes);
-  if (!std::isnormal(surface_area(mesh))) {
-    throw InputError(
-        "no usable surface remains: its faces have no area, or its coordinates are not finite or "
-        "out of range. Export the mesh again.");
-  }
+  check_area(mesh);
 
   const Stitching stitching = stitch(mesh);
   note_count(notes, stitching.crowded_edges, "non-manifold edges separated");

@@ -69,4 +69,11 @@ void SparseCholesky::solve_in_place(Eigen::Ref<VectorD> x) const {
   x = padded.head(x.size());
 }
 
+Index eigenvalues_below(const Eigen::SparseMatrix<double>& A, double bound) {
+  Eigen::SimplicialLDLT<Eigen::SparseMatrix<double>> factor;
+  factor.setShift(-bound).compute(A);
+  if (factor.info() != Eigen::Success) throw std::runtime_error("a sparse system has a zero pivot");
+  return (factor.vectorD().array() < 0).count();
+}
+
 }  // namespace morphvq

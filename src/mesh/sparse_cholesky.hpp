@@ -39,4 +39,7 @@ class SparseCholesky {
   std::vector<Eigen::Vector4d> entries_;
 };
 
+/// How many eigenvalues of a symmetric A lie below `bound`, by Sylvester's law of inertia.
+[[nodiscard]] Index eigenvalues_below(const Eigen::SparseMatrix<double>& A, double bound);
+
 }  // namespace morphvq

@@ -129,7 +129,7 @@ void halve_doubled_edges(TriangleMesh& mesh, const Indices& edge_names) {
     origin.insert(origin.end(), {midpoint_of[h], origin[next], origin[previous_halfedge(h)]});
     midpoint_of.insert(midpoint_of.end(), {-1, midpoint_of[next], -1});
     origin[next] = midpoint_of[h];
-    midpoint_of[next] = -1;
+    midpoint_of[h] = midpoint_of[next] = -1;
   }
   mesh.faces = Faces::Map(origin.data(), std::ssize(origin) / 3, 3);
 }

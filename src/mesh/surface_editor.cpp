@@ -170,7 +170,8 @@ SurfaceEditor::Flip SurfaceEditor::assess_flip(int h) const {
 
 bool SurfaceEditor::flip_stays_close(int h, const Flip& flip) {
   // A sliver is worth a departure of up to a third of an edge.
-  const double allowance = free_departure + 0.6 * std::max(0.0, poor_quality - flip.quality_before);
+  const double shortfall = mending_ ? std::max(0.0, poor_quality - flip.quality_before) : 0;
+  const double allowance = free_departure + 0.6 * shortfall;
   return flip.gap < allowance || departure(mesh_.opposite(h), mesh_.opposite(mesh_.twin(h))) <
                                      departure(mesh_.from(h), mesh_.to(h)) + allowance;
 }
@@ -239,8 +240,9 @@ Foothold SurfaceEditor::relaxed_inside(int vertex, const Eigen::Matrix3f& S) {
     total += weight;
     worst = std::min(worst, face.quality());
   });
-  if (total == 0) return {point, anchors_[vertex]};
-  const double firmness = worst < poor_quality ? 0.02 : 1;
+  if (total == 0) return foothold(vertex);
+  // Where the surface is crumpled every vertex is on a crease, and slivers would stay for ever.
+  const double firmness = mending_ && worst < poor_quality ? 0.02 : 1;
   const Eigen::Matrix3d resistance = Eigen::Matrix3d::Identity() + firmness * S.cast<double>();
   return walker_.across_faces(anchors_[vertex], point + pull / (2 * total) * resistance.inverse());
 }
@@ -249,20 +251,21 @@ Foothold SurfaceEditor::relaxed_on_boundary(int vertex) const {
   const Point& point = mesh_.point(vertex);
   const Point ahead = mesh_.edge_vector(mesh_.boundary_leaving(vertex));
   const Point behind = mesh_.edge_vector(mesh_.boundary_reaching(vertex));
-  if (ahead.normalized().dot(behind.normalized()) < corner_cosine) return {point, anchors_[vertex]};
+  if (ahead.normalized().dot(behind.normalized()) < corner_cosine) return foothold(vertex);
   return walker_.along_boundary(anchors_[vertex], point + (ahead - behind) / 2);
 }
 
-void SurfaceEditor::relax() {
-  const std::vector<Eigen::Matrix3f> S = stiffness();
-  for (int vertex = 0; vertex < mesh_.vertex_slots(); ++vertex) {
-    if (!mesh_.is_real_vertex(vertex)) continue;
-    const Foothold goal = mesh_.is_boundary_vertex(vertex) ? relaxed_on_boundary(vertex)
-                                                           : relaxed_inside(vertex, S[vertex]);
-    if (!may_move(vertex, goal.point, poor_quality)) continue;
-    mesh_.move(vertex, goal.point);
-    anchors_[vertex] = goal.halfedge;
-  }
+bool SurfaceEditor::move(int vertex, const Foothold& place, double least_quality) {
+  if (!may_move(vertex, place.point, least_quality)) return false;
+  mesh_.move(vertex, place.point);
+  anchors_[vertex] = place.halfedge;
+  return true;
+}
+
+void SurfaceEditor::relax(int vertex, const Eigen::Matrix3f& S) {
+  move(vertex,
+       mesh_.is_boundary_vertex(vertex) ? relaxed_on_boundary(vertex) : relaxed_inside(vertex, S),
+       poor_quality);
 }
 
 }  // namespace morphvq

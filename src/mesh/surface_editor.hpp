@@ -12,6 +12,14 @@ class SurfaceEditor {
 
   [[nodiscard]] const HalfedgeMesh& mesh() const { return mesh_; }
 
+  /// From now on, a sliver is worth some departure from the surface.
+  void begin_mending() { mending_ = true; }
+  [[nodiscard]] bool is_mending() const { return mending_; }
+
+  [[nodiscard]] Foothold foothold(int vertex) const {
+    return {mesh_.point(vertex), anchors_[vertex]};
+  }
+
   bool split(int h);
   /// Merges from(h) into to(h), unless a triangle would fall below `least_quality` (1 when
   /// equilateral, 0 when flat) and below the worst that it replaces.
@@ -20,8 +28,10 @@ class SurfaceEditor {
   bool flip_for_valence(int h);
   /// Flips towards a Delaunay mesh, or to lay the edge along a ridge that it cut through.
   bool flip_for_shape(int h);
-  /// Slides every vertex towards the middle of its faces.
-  void relax();
+  /// Moves a vertex, on the same terms as collapse().
+  bool move(int vertex, const Foothold& place, double least_quality);
+  /// Slides the vertex towards the middle of its faces, against its stiffness S.
+  void relax(int vertex, const Eigen::Matrix3f& S);
 
   /// S for each vertex slot: a step d across the creases and boundaries that meet there has a large
   /// dᵀ S d / dᵀ d, and a step along a crease or on a smooth patch has about zero.
@@ -48,6 +58,7 @@ class SurfaceEditor {
   /// For each vertex slot, the halfedge of its foothold on the original surface.
   Indices anchors_;
   double edge_length_;
+  bool mending_ = false;
 };
 
 }  // namespace morphvq
