@@ -41,7 +41,7 @@ Eigenpairs largest_of_both(const Eigenpairs& first, const Eigenpairs& second) {
 /// The largest eigenpairs of A⁻¹ apart from those `known`, with rows in the factor's order.
 Eigenpairs inverse_eigenpairs(const SparseCholesky& factor, double centre, const Eigenpairs& known,
                               int count, Random& random) {
-  const auto apply = [&](Eigen::Map<const VectorD> x, Eigen::Map<VectorD> y) {
+  const auto apply = [&](const Eigen::Map<const VectorD>& x, Eigen::Map<VectorD> y) {
     y = x;
     factor.solve_in_place(y);
     y -= centre * x;

@@ -6,7 +6,8 @@
 namespace morphvq {
 
 /// y = A x, for a symmetric A.
-using SymmetricOperator = std::function<void(Eigen::Map<const VectorD> x, Eigen::Map<VectorD> y)>;
+using SymmetricOperator =
+    std::function<void(const Eigen::Map<const VectorD>& x, Eigen::Map<VectorD> y)>;
 
 struct Eigenpairs {
   /// (count).

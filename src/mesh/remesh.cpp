@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 #include <set>
+#include <stdexcept>
 
 #include "morphvq/mesh/closest_point.hpp"
 #include "morphvq/mesh/geometry.hpp"
@@ -29,7 +30,9 @@ struct RankedEdge {
   double rank;
   int halfedge;
 
-  auto operator<=>(const RankedEdge&) const = default;
+  bool operator<(const RankedEdge& other) const {
+    return rank < other.rank || (rank == other.rank && halfedge < other.halfedge);
+  }
 };
 
 /// Splits edges longer than `limit`, longest first, while there are under `most` vertices. Returns
@@ -42,7 +45,7 @@ bool split_longest(SurfaceEditor& editor, double limit, int most) {
   for (int h = 0; h < mesh.halfedge_slots(); ++h) {
     if (mesh.names_edge(h) && rank(h) < -limit * limit) edges.push_back({rank(h), h});
   }
-  std::ranges::sort(edges);
+  std::sort(edges.begin(), edges.end());
   const int before = mesh.vertex_count();
   for (const auto& [queued_rank, h] : edges) {
     if (mesh.vertex_count() == most) break;
@@ -74,7 +77,7 @@ std::vector<RankedEdge> collapse_candidates(const SurfaceEditor& editor, double 
       if (cost < limit * limit) candidates.push_back({cost, side});
     }
   }
-  std::ranges::sort(candidates);
+  std::sort(candidates.begin(), candidates.end());
   return candidates;
 }
 
@@ -181,6 +184,7 @@ std::set<int> restore_peaks(SurfaceEditor& editor, const std::vector<Foothold>& 
 }  // namespace
 
 TriangleMesh remesh(const TriangleMesh& repaired, int vertex_count) {
+  if (vertex_count < 3) throw std::invalid_argument("a mesh needs at least three vertices");
   // Each vertex of a mesh of equilateral triangles has two of them to itself.
   const double edge_length =
       std::sqrt(2 * surface_area(repaired) / (std::numbers::sqrt3 * vertex_count));

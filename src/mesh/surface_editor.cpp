@@ -22,7 +22,7 @@ struct Triangle {
   Point normal;
   double squared_sides;
 
-  Triangle(const Point& a, const Point& b, const Point& c)
+  [[gnu::always_inline]] Triangle(const Point& a, const Point& b, const Point& c)
       : normal((b - a).cross(c - a)),
         squared_sides((b - a).squaredNorm() + (c - b).squaredNorm() + (a - c).squaredNorm()) {}
   Triangle(const HalfedgeMesh& mesh, int h)
@@ -81,10 +81,12 @@ Foothold SurfaceEditor::midpoint(int a, int b, bool on_boundary) {
     return on_boundary ? walker_.along_boundary(anchors_[vertex], middle)
                        : walker_.across_faces(anchors_[vertex], middle);
   };
-  const Foothold first = walk(a);
+  Foothold first = walk(a);
+  const double miss = (first.point - middle).norm();
+  if (miss < free_departure * std::min(edge_length_, (mesh_.point(a) - middle).norm()))
+    return first;
   const Foothold second = walk(b);
-  return (first.point - middle).squaredNorm() <= (second.point - middle).squaredNorm() ? first
-                                                                                       : second;
+  return miss <= (second.point - middle).norm() ? first : second;
 }
 
 /// How far the middle of a chord is from the surface, in edge lengths.
@@ -172,8 +174,17 @@ bool SurfaceEditor::flip_stays_close(int h, const Flip& flip) {
   // A sliver is worth a departure of up to a third of an edge.
   const double shortfall = mending_ ? std::max(0.0, poor_quality - flip.quality_before) : 0;
   const double allowance = free_departure + 0.6 * shortfall;
-  return flip.gap < allowance || departure(mesh_.opposite(h), mesh_.opposite(mesh_.twin(h))) <
-                                     departure(mesh_.from(h), mesh_.to(h)) + allowance;
+  if (flip.gap < allowance) return true;
+  const double excess = departure(mesh_.opposite(h), mesh_.opposite(mesh_.twin(h))) - allowance;
+  return excess < 0 || excess < departure(mesh_.from(h), mesh_.to(h));
+}
+
+bool SurfaceEditor::flip_comes_closer(int h, const Flip& flip) {
+  // Twice what another flip may lose, or the two would undo each other.
+  constexpr double least_gain = 2 * free_departure;
+  if (flip.gap < least_gain) return false;
+  const double goal = departure(mesh_.from(h), mesh_.to(h)) - least_gain;
+  return goal > 0 && departure(mesh_.opposite(h), mesh_.opposite(mesh_.twin(h))) < goal;
 }
 
 bool SurfaceEditor::flip_for_valence(int h) {
@@ -196,12 +207,9 @@ bool SurfaceEditor::flip_for_shape(int h) {
   if (mesh_.is_boundary_edge(h)) return false;
   const Flip flip = assess_flip(h);
   if (flip.folds) return false;
-  const bool wanted =
-      flip.quality_after > flip.quality_before
-          ? flip_stays_close(h, flip)
-          : flip.quality_after > poor_quality && flip.gap > 2 * free_departure &&
-                departure(mesh_.opposite(h), mesh_.opposite(mesh_.twin(h))) + 2 * free_departure <
-                    departure(mesh_.from(h), mesh_.to(h));
+  const bool wanted = flip.quality_after > flip.quality_before
+                          ? flip_stays_close(h, flip)
+                          : flip.quality_after > poor_quality && flip_comes_closer(h, flip);
   if (!wanted || !mesh_.can_flip(h)) return false;
   mesh_.flip(h);
   return true;

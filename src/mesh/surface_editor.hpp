@@ -26,7 +26,7 @@ class SurfaceEditor {
   bool collapse(int h, double least_quality);
   /// Flips towards six neighbours a vertex.
   bool flip_for_valence(int h);
-  /// Flips towards a Delaunay mesh, or to lay the edge along a ridge that it cut through.
+  /// Flips to improve the worse triangle, or to lay the edge along a ridge that it cut through.
   bool flip_for_shape(int h);
   /// Moves a vertex, on the same terms as collapse().
   bool move(int vertex, const Foothold& place, double least_quality);
@@ -47,6 +47,7 @@ class SurfaceEditor {
   [[nodiscard]] double departure(int a, int b);
   [[nodiscard]] Flip assess_flip(int h) const;
   [[nodiscard]] bool flip_stays_close(int h, const Flip& flip);
+  [[nodiscard]] bool flip_comes_closer(int h, const Flip& flip);
   [[nodiscard]] double worst_quality(int vertex) const;
   [[nodiscard]] bool may_move(int vertex, const Point& goal, double least_quality,
                               int merged_with = -1) const;

@@ -107,8 +107,9 @@ TEST(Remesh, AMovedMirroredAndScaledCopyHasTheSameSpectrum) {
   EXPECT_LT((copied / values - 1).abs().maxCoeff(), 0.002);
 }
 
-TEST(Remesh, RefusesAnUnrepairedMesh) {
+TEST(Remesh, RefusesTooFewVerticesOrAnUnrepairedMesh) {
   TriangleMesh mesh = icosphere(1);
+  EXPECT_THROW((void)remesh(mesh, 0), std::invalid_argument);
   mesh.faces.row(0).reverseInPlace();
   EXPECT_THROW((void)remesh(mesh, 100), std::invalid_argument);
 }

@@ -17,7 +17,8 @@ struct RepairedMesh {
 };
 
 /// Welds coincident vertices, drops what is unusable, keeps the outer piece and orients it. No
-/// vertex moves, and open surfaces stay open. Throws InputError, without a file name, when no
+/// vertex moves, and open surfaces stay open. A face whose corners lie in a line stays if it is
+/// joined to the rest, since it seals a seam. Throws InputError, without a file name, when no
 /// surface remains.
 [[nodiscard]] RepairedMesh repair(const TriangleMesh& raw);
 
