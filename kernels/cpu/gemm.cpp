@@ -71,6 +71,7 @@ void multiply_strip(const Strip strip, int rows) {
   constexpr int tile_rows = Vectors == max_vectors ? 6 : 8;
   int row = 0;
   for (; row + tile_rows <= rows; row += tile_rows) multiply_tile<tile_rows, Vectors>(strip, row);
+  for (; row + 4 <= rows; row += 4) multiply_tile<4, Vectors>(strip, row);
   for (; row + 2 <= rows; row += 2) multiply_tile<2, Vectors>(strip, row);
   if (row < rows) multiply_tile<1, Vectors>(strip, row);
 }
@@ -141,21 +142,29 @@ void serial_gemm(const Gemm& product) { HWY_DYNAMIC_DISPATCH(multiply)(product);
 
 void gemm(const Gemm& product) {
   constexpr int band_rows = 192;  // A band of A stays in cache while B's strips pass.
+  constexpr int shared_columns = 64;
   constexpr double work_worth_threads = 4e6;
   const double work = static_cast<double>(product.rows) * product.columns * product.depth;
-  const auto multiply_band = [&](int first) {
-    Gemm band = product;
-    band.rows = std::min(band_rows, product.rows - first);
-    band.a.data += static_cast<std::ptrdiff_t>(first) * (band.a.transposed ? 1 : band.a.stride);
-    band.c += static_cast<std::ptrdiff_t>(first) * band.c_stride;
-    serial_gemm(band);
+  const auto multiply_block = [&](int row, int column, int columns) {
+    Gemm block = product;
+    block.rows = std::min(band_rows, product.rows - row);
+    block.columns = std::min(columns, product.columns - column);
+    block.a.data += static_cast<std::ptrdiff_t>(row) * (block.a.transposed ? 1 : block.a.stride);
+    block.b.data += static_cast<std::ptrdiff_t>(column) * (block.b.transposed ? block.b.stride : 1);
+    block.c += static_cast<std::ptrdiff_t>(row) * block.c_stride + column;
+    serial_gemm(block);
   };
   if (work < work_worth_threads || omp_in_parallel() != 0) {
-    for (int first = 0; first < product.rows; first += band_rows) multiply_band(first);
+    for (int row = 0; row < product.rows; row += band_rows) multiply_block(row, 0, product.columns);
     return;
   }
-#pragma omp parallel for
-  for (int first = 0; first < product.rows; first += band_rows) multiply_band(first);
+  // Columns are shared out too, or a deep product of few rows would have one thread.
+#pragma omp parallel for collapse(2)
+  for (int row = 0; row < product.rows; row += band_rows) {
+    for (int column = 0; column < product.columns; column += shared_columns) {
+      multiply_block(row, column, shared_columns);
+    }
+  }
 }
 
 const char* instruction_set() { return HWY_DYNAMIC_DISPATCH(target_name)(); }

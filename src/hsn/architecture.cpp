@@ -33,6 +33,12 @@ Indices add_blocks(Architecture& net, int count, int channels) {
   return blocks;
 }
 
+/// At a bias of zero the nonlinearity is the identity, so biases start below it.
+constexpr float first_layer_bias = -0.1F;
+constexpr float first_head_bias = -0.5F;
+/// Above one, since a ring averages only its part of a disc.
+constexpr double filter_gain = 1.5;
+
 class Initialiser {
  public:
   Initialiser(std::size_t count, std::uint64_t seed)
@@ -52,12 +58,11 @@ class Initialiser {
     for (float& phase : part(layer.phase, kernels::phase_size(layer.channels))) {
       phase = static_cast<float>(random_.uniform(-std::numbers::pi, std::numbers::pi));
     }
-    bias(layer.bias, layer.channels, -0.05);
+    bias(layer.bias, layer.channels, first_layer_bias);
   }
 
-  /// At a bias of zero the nonlinearity is the identity, so biases start below it.
-  void bias(std::size_t first, int channels, double value) {
-    part(first, 2L * channels).setConstant(static_cast<float>(value));
+  void bias(std::size_t first, int channels, float value) {
+    part(first, 2L * channels).setConstant(value);
   }
 
   [[nodiscard]] const Vector& parameters() const { return parameters_; }
@@ -97,10 +102,12 @@ Vector initial_parameters(const Architecture& architecture, std::uint64_t seed) 
     initialise.dense(stage.narrow);
   }
   for (std::size_t layer = 0; layer < architecture.convolutions.size(); ++layer) {
-    initialise.harmonic(architecture.convolutions[layer], layer % 2 == 0 ? 1.5 : 0.75);
+    // A block's second convolution starts weaker, so that a deep stack starts near the identity.
+    initialise.harmonic(architecture.convolutions[layer],
+                        layer % 2 == 0 ? filter_gain : filter_gain / 2);
   }
   initialise.dense(architecture.head);
-  initialise.bias(architecture.head_bias, architecture.head.outputs, -0.5);
+  initialise.bias(architecture.head_bias, architecture.head.outputs, first_head_bias);
   initialise.dense(architecture.matching);
   return initialise.parameters();
 }

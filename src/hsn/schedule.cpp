@@ -34,15 +34,16 @@ TrainingSchedule::TrainingSchedule(const NetworkSettings& settings, int shape_co
       shape_count_(shape_count),
       seed_(seed),
       pairs_(static_cast<std::uint64_t>(shape_count) * (shape_count - 1) / 2),
+      group_size_(std::min(settings.group_size, shape_count)),
+      groups_(
+          std::min(settings.groups_per_step, std::max(2, shape_count / (2 * settings.group_size)))),
       steps_(static_cast<int>(std::min<double>(
-          settings.steps,
-          std::ceil(static_cast<double>(pairs_) * settings.epochs / settings.groups_per_step)))),
-      group_size_(std::min(settings.group_size, shape_count)) {
+          settings.steps, std::ceil(static_cast<double>(pairs_) * settings.epochs / groups_)))) {
   if (shape_count < 2) throw InputError("the network learns from pairs; give two or more shapes.");
 }
 
 TrainingGroup TrainingSchedule::group(int step, int index) const {
-  const std::uint64_t draw = static_cast<std::uint64_t>(step) * settings_.groups_per_step + index;
+  const std::uint64_t draw = static_cast<std::uint64_t>(step) * groups_ + index;
   const std::uint64_t pair =
       permuted(draw % pairs_, pairs_, Random(seed_, "epoch", draw / pairs_).bits());
   // Round a circle of the shapes: all neighbours, then all pairs two apart, and so on.

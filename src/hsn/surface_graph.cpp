@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <utility>
 
 #include "morphvq/base/random.hpp"
 #include "morphvq/hsn/charts.hpp"
@@ -65,7 +66,10 @@ std::vector<DiscPair> disc_pairs(std::span<const Chart> charts, double radius, i
   Indices room(charts.size(), most);
   const int count = static_cast<int>(pairs.size());
   std::vector<bool> taken(count);
-  for (const int index : random.distinct(count, count)) {
+  Indices order(count);
+  std::iota(order.begin(), order.end(), 0);
+  for (int left = count; left > 0; --left) {
+    const int index = std::exchange(order[random.below(left)], order[left - 1]);
     int& here = room[pairs[index].centre];
     int& there = room[pairs[index].other->point];
     if (here == 0 || there == 0) continue;

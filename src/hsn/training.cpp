@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
+#include <iterator>
 #include <stdexcept>
 
 #include "morphvq/hsn/group_gradient.hpp"
@@ -31,7 +33,7 @@ class Trainer {
         host_total_(total_.size()) {
     mean_.set_zero();
     square_.set_zero();
-    for (int group = comm.rank(); group < settings.groups_per_step; group += comm.size()) {
+    for (int group = comm.rank(); group < schedule.groups(); group += comm.size()) {
       groups_.push_back(group);
       results_.emplace_back(device, total_.size());
       if (std::ssize(workspaces_) < thread_count()) workspaces_.emplace_back(device);
@@ -86,7 +88,7 @@ class Trainer {
       }
     });
     total_.set_zero();
-    const float share = 1.0F / static_cast<float>(settings_.groups_per_step);
+    const float share = 1.0F / static_cast<float>(schedule_.groups());
     for (const Buffer<float>& result : results_) {
       device_.network().add_scaled(total_.size(), share, result.data(), total_.data());
     }
@@ -109,13 +111,13 @@ class Trainer {
 
 /// How many steps' shapes a rank borrows at a time: all, if the collection is small enough.
 int steps_per_loan(const Communicator& comm, const ShapeTable<TrainingShape>& shapes,
-                   const NetworkSettings& settings, const TrainingSchedule& schedule) {
+                   const TrainingSchedule& schedule) {
   constexpr double borrowed_bytes = 128e6;
   Bytes first_shape;
   if (owner_of(comm, 0) == comm.rank()) Packer{first_shape}(shapes.front());
   const double affordable = borrowed_bytes / comm.max(static_cast<double>(first_shape.size()));
   if (affordable >= static_cast<double>(shapes.size())) return schedule.steps();
-  const int groups_per_rank = (settings.groups_per_step + comm.size() - 1) / comm.size();
+  const int groups_per_rank = (schedule.groups() + comm.size() - 1) / comm.size();
   return std::max(1, static_cast<int>(affordable / (groups_per_rank * schedule.group_size())));
 }
 
@@ -138,7 +140,7 @@ TrainedNetwork train_network(const Communicator& comm, kernels::Device& device,
   if (settings.teacher_weight > 0) check_teacher(comm, shapes);
   Trainer trainer(comm, device, settings, schedule, seed);
   const int steps = schedule.steps();
-  const int loan = steps_per_loan(comm, shapes, settings, schedule);
+  const int loan = steps_per_loan(comm, shapes, schedule);
   Matrix losses(steps, loss_count);
   for (int step = 0; step < steps;) {
     const int end = step + std::min(loan, steps - step);

@@ -10,15 +10,14 @@ namespace {
 
 Matrix network_inputs(const TriangleMesh& mesh, const Indices& points, const Matrix& normals,
                       const Vector& curvature, const NetworkSettings& settings) {
-  // These bring a bone of unit area to inputs of about unit size.
-  const float position_scale = 6;
-  const float curvature_scale = 0.5F;
+  // A bone of unit area is about half a unit across; the other inputs are of unit size.
+  constexpr float position_scale = 2;
   Matrix inputs(points.size(), input_channels(settings));
   inputs.col(0).setOnes();
   inputs.middleCols<3>(1) = position_scale * mesh.vertices(points, Eigen::all).cast<float>();
   if (settings.local_inputs) {
     inputs.middleCols<3>(4) = normals(points, Eigen::all);
-    inputs.col(7) = curvature_scale * curvature(points);
+    inputs.col(7) = curvature(points);
   }
   return inputs;
 }

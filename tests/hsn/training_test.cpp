@@ -64,6 +64,12 @@ TEST(TrainingSchedule, AGroupIsNoLargerThanTheCollection) {
               testing::UnorderedElementsAre(0, 1, 2));
 }
 
+TEST(TrainingSchedule, ASmallCollectionTakesFewerGroups) {
+  EXPECT_EQ(TrainingSchedule({}, 3, 0).groups(), 2);
+  EXPECT_EQ(TrainingSchedule({}, 24, 0).groups(), 6);
+  EXPECT_EQ(TrainingSchedule({}, 1000, 0).groups(), 16);
+}
+
 TEST(Training, LearnsToMatchShapesThatItNeverSaw) {
   NetworkSettings settings = small_network();
   const auto shapes = blob_collection(Communicator::self(), 6, settings);
@@ -95,7 +101,7 @@ TEST(Training, ThePapersLossesFallWithoutATeacher) {
 TEST(Training, TheSameSeedGivesTheSameBitsOnAnyNumberOfThreads) {
   NetworkSettings settings = small_network();
   settings.groups_per_step = 5;
-  const auto shapes = blob_collection(Communicator::self(), 3, settings);
+  const auto shapes = blob_collection(Communicator::self(), 20, settings);
   const int threads = omp_get_max_threads();
   omp_set_num_threads(1);
   const Vector serial = train(Communicator::self(), shapes, settings).parameters;
@@ -121,11 +127,13 @@ TEST(Descriptors, MapAShapeToItselfByTheIdentity) {
 TEST(DistributedTraining, AgreesWithOneRank) {
   const Communicator world = Communicator::world();
   // On three ranks: more groups than ranks, and more ranks than groups or shapes.
-  for (const auto& [count, groups] : {std::pair{5, 4}, {2, 1}}) {
+  for (const auto& [count, groups] : {std::pair{17, 4}, {2, 1}}) {
     NetworkSettings settings = small_network();
     settings.groups_per_step = groups;
-    settings.group_size = 3;
+    settings.steps = 6;
     auto shapes = blob_collection(world, count, settings);
+    // Unused eigenvalues make the larger collection look too heavy to borrow all at once.
+    if (world.is_root()) shapes[0].values.conservativeResizeLike(Vector::Zero(2'000'000));
     const TrainedNetwork together =
         train_network(world, cpu_device(), shapes, settings, 1, ignore_progress);
     const TrainedNetwork alone = train(

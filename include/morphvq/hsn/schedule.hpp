@@ -21,6 +21,7 @@ class TrainingSchedule {
   TrainingSchedule(const NetworkSettings& settings, int shape_count, std::uint64_t seed);
 
   [[nodiscard]] int steps() const { return steps_; }
+  [[nodiscard]] int groups() const { return groups_; }
   [[nodiscard]] int group_size() const { return group_size_; }
   [[nodiscard]] TrainingGroup group(int step, int index) const;
   [[nodiscard]] double learning_rate(int step) const;
@@ -30,8 +31,9 @@ class TrainingSchedule {
   int shape_count_;
   std::uint64_t seed_;
   std::uint64_t pairs_;
-  int steps_;
   int group_size_;
+  int groups_;
+  int steps_;
 };
 
 }  // namespace morphvq

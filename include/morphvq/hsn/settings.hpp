@@ -10,9 +10,9 @@ struct NetworkSettings {
   /// A mesh with fewer vertices than the first level scales all levels down in proportion.
   std::vector<int> points{1000, 400, 100, 30};
   /// Of the geodesic disc that a convolution covers.
-  std::vector<double> radii{0.07, 0.11, 0.22, 0.41};
+  std::vector<double> radii{0.08, 0.14, 0.28, 0.55};
   /// Complex channels in each of the two streams.
-  std::vector<int> widths{16, 16, 32, 32};
+  std::vector<int> widths{16, 16, 16, 16};
   /// Residual blocks on the way down the U, and on the way up.
   std::vector<int> down_blocks{1, 1, 1, 1};
   std::vector<int> up_blocks{1, 1, 1, 0};
@@ -32,27 +32,27 @@ struct NetworkSettings {
   double map_ridge = 1e-5;
 
   /// Each weighs a mean squared entry. A term of weight zero is not computed.
-  double bijectivity_weight = 1.0;
-  double orthogonality_weight = 1.0;
-  double laplacian_weight = 1.0;
-  double descriptor_weight = 1.0;
+  double bijectivity_weight = 10;
+  double orthogonality_weight = 10;
+  double laplacian_weight = 100;
+  double descriptor_weight = 1e4;
   /// How many descriptors of each step the maps should commute with.
   int commuted_descriptors = 2;
 
   /// The teacher loss weighs a mean cross-entropy between the softmax of cosines / temperature
   /// and a Gaussian of distance on the limit shape.
   double teacher_weight = 1.0;
-  double teacher_temperature = 0.03;
+  double teacher_temperature = 0.06;
   double teacher_sigma = 0.015;
 
   /// Training ends after `steps` steps or `epochs` passes over all pairs, whichever is sooner.
-  int steps = 500;
-  int epochs = 200;
+  int steps = 200;
+  int epochs = 1000;
   /// A step's groups are independent, so this many cores can share it. The losses compare every
-  /// pair within a group.
-  int groups_per_step = 4;
+  /// pair within a group. A small collection takes fewer groups: about half of its shapes a step.
+  int groups_per_step = 16;
   int group_size = 2;
-  double learning_rate = 3e-3;
+  double learning_rate = 5e-2;
   /// Warm the rate up and let it fall to zero, in place of keeping it constant.
   bool anneal = true;
 
