@@ -151,7 +151,7 @@ void check_whole_network(const NetworkSettings& settings) {
   const Vector start = initial_parameters(net, 1);
   const Vector result = evaluate(start);
   // What single precision leaves of a difference of two losses.
-  const float rounding = 2e-6F * result.tail<loss_count>().sum();
+  const float rounding = 4e-7F * result.tail<loss_count>().sum();
   const std::vector<std::size_t> bounds = parameter_arrays(net);
   Random random(2, "directions");
   for (std::size_t array = 0; array + 1 < bounds.size(); ++array) {
@@ -168,7 +168,7 @@ void check_whole_network(const NetworkSettings& settings) {
     Vector step = Vector::Zero(start.size());
     step.segment(first, count) = length * (gradient.normalized() + sideways);
     const float rise = (evaluate(start + step) - evaluate(start - step)).tail<loss_count>().sum();
-    EXPECT_NEAR(rise / 2, gradient.dot(step.segment(first, count)), 3 * rounding) << "at " << first;
+    EXPECT_NEAR(rise / 2, gradient.dot(step.segment(first, count)), 4 * rounding) << "at " << first;
   }
 }
 
