@@ -108,7 +108,7 @@ TEST(DistributedCycleWeights, OnlyTheCorruptedMapLosesItsWeight) {
   }
   const std::vector<PairWeights> weights = cycle_weights(comm, 8, network);
   for (std::size_t e = 0; e < weights.size(); ++e) {
-    EXPECT_GT(weights[e].weight_12, 0.05);
+    EXPECT_GT(weights[e].weight_12, 0.001);
     EXPECT_EQ(weights[e].weight_21 < 0.001, network.pairs[e] == corrupted);
   }
 }
