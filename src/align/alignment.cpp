@@ -154,7 +154,7 @@ Alignment align_collection(const Communicator& comm, ShapeTable<OrientedSamples>
   const FittedGraph fine = refine_close_pairs(comm, coarse, clouds, part_of(progress, 0.6, 0.9));
 
   // Mirroring a symmetric bone would swap its left and right landmarks with no sign of trouble.
-  constexpr double least_handed_asymmetry = 1.1;
+  constexpr double least_handed_asymmetry = 1.25;
   Alignment alignment;
   alignment.asymmetry = measure_asymmetry(comm, samples, clouds, fine);
   alignment.handed = alignment.asymmetry > least_handed_asymmetry;

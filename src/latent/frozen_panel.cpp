@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 
 #include "morphvq/base/dense.hpp"
 #include "morphvq/maps/surface_fields.hpp"
@@ -56,28 +57,35 @@ FrozenPanel::FrozenPanel(kernels::Device& device, std::vector<PanelMember> membe
 }
 
 std::vector<PointMaps> FrozenPanel::match(const Matrix& features,
-                                          const std::vector<DeviceMatrix>& clouds) const {
+                                          const std::vector<DeviceMatrix>& clouds,
+                                          const Indices& members, int member_points) const {
   const DeviceMatrix specimen(device_, features);
   std::vector<CloudPair> batch;
-  batch.reserve(clouds.size());
-  for (const DeviceMatrix& member : clouds) {
-    batch.push_back({specimen.cloud(), member.cloud(specimen.rows())});
-  }
+  batch.reserve(members.size());
+  for (const int member : members)
+    batch.push_back({specimen.cloud(), clouds[member].cloud(member_points)});
   return Matches(device_, batch, specimen.columns()).download();
 }
 
 Deformation FrozenPanel::register_surface(const SurfaceFields& surface) const {
+  // Each level refits the whole deformation, so only the last needs to hear every member.
+  constexpr std::size_t members_in_turn = 4;
+  const std::vector<RegistrationLevel> levels = registration_levels(registration_, surface);
   Deformation deformation;
-  for (const RegistrationLevel& level : registration_levels(registration_, surface)) {
-    const auto maps =
-        match(anchor_features(surface, latent_positions(surface, deformation, level.points),
-                              registration_.weights),
-              registration_clouds_);
-    Matrix pull = no_pull(level.points);
+  std::size_t turn = 0;
+  for (const RegistrationLevel& level : levels) {
+    const bool last = &level == &levels.back();
+    Indices members(last ? members_.size() : std::min(members_in_turn, members_.size()));
+    for (int& member : members) member = static_cast<int>(turn++ % members_.size());
+    const int points = std::min(settings_.oversampling * level.points, surface.size());
+    const auto maps = match(anchor_features(surface, latent_positions(surface, deformation, points),
+                                            registration_.weights),
+                            registration_clouds_, members, level.points);
+    Matrix pull = no_pull(points);
     for (std::size_t m = 0; m < maps.size(); ++m) {
-      add_pull(pull, members_[m].registration_features, maps[m].p2p_12, maps[m].p2p_21);
+      add_pull(pull, members_[members[m]].registration_features, maps[m].p2p_12, maps[m].p2p_21);
     }
-    deformation = fit_deformation(surface, pull, level.size, registration_.stiffness);
+    deformation = fit_deformation(surface, pull, level.size, level.stiffness);
   }
   return deformation;
 }
@@ -87,8 +95,11 @@ LatentFit FrozenPanel::fit(const SurfaceFields& surface, int size) const {
   result.embedding =
       anchor_features(surface, latent_positions(surface, register_surface(surface), surface.size()),
                       settings_.weights);
-  const int count = std::min(settings_.samples, surface.size());
-  const auto maps = match(result.embedding.topRows(count), matching_clouds_);
+  const int count = std::min(settings_.oversampling * settings_.samples, surface.size());
+  Indices everyone(members_.size());
+  std::iota(everyone.begin(), everyone.end(), 0);
+  const auto maps =
+      match(result.embedding.topRows(count), matching_clouds_, everyone, settings_.samples);
   Matrix pulled = Matrix::Zero(count, members_.front().latent_functions.cols());
   for (std::size_t m = 0; m < maps.size(); ++m) {
     for (int i = 0; i < count; ++i)

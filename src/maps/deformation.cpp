@@ -20,12 +20,14 @@ Matrix no_pull(int points) { return Matrix::Zero(points, 4); }
 
 void add_pull(Matrix& pull, const Matrix& partner, const Indices& to_partner,
               const Indices& from_partner) {
-  const auto add = [&](int point, int match) {
+  const auto add = [&](int point, int match, float weight) {
     pull.block<1, 4>(point, 0) +=
-        Eigen::RowVector4f(partner(match, 0), partner(match, 1), partner(match, 2), 1);
+        weight * Eigen::RowVector4f(partner(match, 0), partner(match, 1), partner(match, 2), 1);
   };
-  for (int i = 0; i < std::ssize(to_partner); ++i) add(i, to_partner[i]);
-  for (int j = 0; j < std::ssize(from_partner); ++j) add(from_partner[j], j);
+  const float backward =
+      static_cast<float>(to_partner.size()) / static_cast<float>(from_partner.size());
+  for (int i = 0; i < std::ssize(to_partner); ++i) add(i, to_partner[i], 1);
+  for (int j = 0; j < std::ssize(from_partner); ++j) add(from_partner[j], j, backward);
 }
 
 Deformation fit_deformation(const SurfaceFields& surface, const Matrix& pull, int size,

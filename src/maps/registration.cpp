@@ -49,7 +49,8 @@ std::vector<RegistrationLevel> registration_levels(const RegistrationSettings& s
     const double size = first_size * std::pow(last_size / first_size, along);
     const double points = settings.samples * std::max(0.3, std::sqrt(size / last_size));
     levels.push_back({static_cast<int>(std::lround(size)),
-                      std::min(static_cast<int>(std::lround(points)), surface.size())});
+                      std::min(static_cast<int>(std::lround(points)), surface.size()),
+                      settings.stiffness * std::pow(10, 1 - along)});
   }
   return levels;
 }
@@ -79,8 +80,9 @@ ShapeTable<Deformation> register_jointly(const Communicator& comm, kernels::Devi
                       std::move(features));
     parallel_for(owned.size(), [&](int i) {
       const int shape = owned[i];
+      const RegistrationLevel level = level_of(shape);
       deformations[shape] =
-          fit_deformation(surfaces[shape], pulls[shape], level_of(shape).size, settings.stiffness);
+          fit_deformation(surfaces[shape], pulls[shape], level.size, level.stiffness);
     });
     progress((step + 1.0) / settings.levels);
   }

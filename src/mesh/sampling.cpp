@@ -56,16 +56,21 @@ void narrow_gaps(Cell& cell, const Points& points, int sample) {
 }  // namespace
 
 Indices farthest_points(const Points& points, int count) {
+  if (points.rows() == 0) return {};
+  int start = 0;
+  (points.rowwise() - points.colwise().mean().eval()).rowwise().squaredNorm().maxCoeff(&start);
+  return farthest_points(points, count, start);
+}
+
+Indices farthest_points(const Points& points, int count, int start) {
   Indices samples(std::min<Index>(count, points.rows()));
-  if (samples.empty()) return samples;
   Indices rows(points.rows());
   std::iota(rows.begin(), rows.end(), 0);
   std::vector<Cell> cells;
   // A sample costs a look at every cell and a pass through a few: √n points a cell balances them.
   divide_into_cells(points, rows, static_cast<std::size_t>(2 * std::sqrt(rows.size())), cells);
 
-  Gap next;
-  (points.rowwise() - points.colwise().mean().eval()).rowwise().squaredNorm().maxCoeff(&next.row);
+  Gap next{.row = start};
   for (int& sample : samples) {
     sample = next.row;
     const Eigen::Array3d centre = points.row(sample);

@@ -25,6 +25,7 @@ void load_samples(const Job& job, RunState& state, const Progress& progress) {
   const Indices owned = job.owned();
   state.samples.resize(job.size());
   state.summaries.resize(job.size());
+  state.descriptors.resize(job.size());
   ShapeTable<Vector> signatures(job.size());
   parallel_for(owned.size(), progress, [&](int i) {
     const int shape = owned[i];

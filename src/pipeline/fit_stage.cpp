@@ -90,8 +90,8 @@ void fit_stage(const Job& job, RunState& state, const Progress& progress) {
             locate_in_embedding(job.device, mesh.faces, fit.embedding, sites[central])),
         .pseudolandmarks = fields.positions(state.alignment.pseudolandmarks[shape], Eigen::all)};
     fit_checkpoint(job, shape)
-        .save(
-            {std::move(fit.embedding), std::move(variables), std::exchange(state.maps[shape], {})});
+        .save({state.descriptors[shape], std::move(fit.embedding), std::move(variables),
+               std::exchange(state.maps[shape], {})});
   });
 }
 

@@ -22,6 +22,7 @@ struct LatentLandmarks {
   Matrix embedded;   ///< One row a given point.
   Indices label;     ///< For each row.
   Indices specimen;  ///< For each row.
+  Points offsets;    ///< For each row, from the surface to the point, in the common frame.
   Points given;      ///< For each row, in its file's frame.
 };
 
@@ -29,24 +30,37 @@ SpecimenSurface read_surface(const Store& analysis, int specimen) {
   return analysis.read<SpecimenSurface>(specimen_path(specimen, "surface"));
 }
 
-Matrix embed_template(const SpecimenSurface& surface, const LandmarkSet& set) {
+void append_rows(auto& table, const auto& rows) {
+  table.conservativeResize(table.rows() + rows.rows(), rows.cols());
+  table.bottomRows(rows.rows()) = rows;
+}
+
+void add_template(LatentLandmarks& marks, int specimen, const SpecimenSurface& surface,
+                  const LandmarkSet& set) {
   constexpr double most_gap = 0.05;  // Of √area; points placed by hand lie within a tenth of this.
   const SurfaceLocator locator(surface.mesh);
   std::vector<SurfacePoint> feet;
-  double mean_gap = 0;
-  for (const auto point : set.points.rowwise()) {
-    const Point common = surface.frame.to_common(point);
-    feet.push_back(locator.closest(common));
-    mean_gap += (position(surface.mesh, feet.back()) - common).norm() /
-                static_cast<double>(set.points.rows());
+  Points offsets(set.points.rows(), 3);
+  for (Index i = 0; i < offsets.rows(); ++i) {
+    const Point point = surface.frame.to_common(set.points.row(i));
+    feet.push_back(locator.closest(point));
+    offsets.row(i) = point - position(surface.mesh, feet.back());
   }
-  if (mean_gap > most_gap) {
+  if (const double mean_gap = offsets.rowwise().norm().mean(); mean_gap > most_gap) {
     throw InputError(fmt::format(
         "the landmarks of {} lie on average {:.3g} file units off its surface. Give them in the "
         "frame and units of its mesh file; RAS in place of LPS is a common cause.",
         set.specimen, mean_gap * surface.frame.scale));
   }
-  return interpolate_on_faces(surface.mesh.faces, surface.embedding, feet);
+  append_rows(marks.embedded, interpolate_on_faces(surface.mesh.faces, surface.embedding, feet));
+  append_rows(marks.offsets, offsets);
+  append_rows(marks.given, set.points);
+  for (const std::string& label : set.labels) {
+    const auto found = std::find(marks.labels.begin(), marks.labels.end(), label);
+    marks.label.push_back(static_cast<int>(found - marks.labels.begin()));
+    marks.specimen.push_back(specimen);
+    if (found == marks.labels.end()) marks.labels.push_back(label);
+  }
 }
 
 LatentLandmarks embed_templates(const Store& analysis, const std::vector<std::string>& names,
@@ -63,17 +77,7 @@ LatentLandmarks embed_templates(const Store& analysis, const std::vector<std::st
             "its rows.",
             set.specimen));
       }
-      const Matrix embedded = embed_template(read_surface(analysis, *specimen), set);
-      marks.embedded.conservativeResize(marks.embedded.rows() + embedded.rows(), embedded.cols());
-      marks.embedded.bottomRows(embedded.rows()) = embedded;
-      marks.given.conservativeResize(marks.embedded.rows(), 3);
-      marks.given.bottomRows(embedded.rows()) = set.points;
-      for (const std::string& label : set.labels) {
-        const auto found = std::find(marks.labels.begin(), marks.labels.end(), label);
-        marks.label.push_back(static_cast<int>(found - marks.labels.begin()));
-        marks.specimen.push_back(*specimen);
-        if (found == marks.labels.end()) marks.labels.push_back(label);
-      }
+      add_template(marks, *specimen, read_surface(analysis, *specimen), set);
     } catch (const InputError& error) {
       problems.emplace_back(error.what());
     }
@@ -113,9 +117,10 @@ Points carry_to(kernels::Device& device, const LatentLandmarks& marks, int speci
       result.row(label) = marks.given.row(*own);
       continue;
     }
-    Points estimates(rows.size(), 3);
+    // With their offsets, the estimates for a tip meet above it, and not under the surface.
+    Points estimates = marks.offsets(rows, Eigen::all);
     for (Index i = 0; i < estimates.rows(); ++i)
-      estimates.row(i) = position(surface.mesh, found[rows[i]]);
+      estimates.row(i) += position(surface.mesh, found[rows[i]]);
     const Point centre = surface.frame.to_file(robust_centre(estimates, usual_spread));
     result.row(label) = position(surface.original, locator.closest(centre));
   }

@@ -1,6 +1,8 @@
 #include <numeric>
 
+#include "morphvq/base/dense.hpp"
 #include "morphvq/hsn/descriptors.hpp"
+#include "morphvq/mesh/sampling.hpp"
 #include "morphvq/parallel/threads.hpp"
 #include "morphvq/pipeline/stages.hpp"
 
@@ -20,13 +22,39 @@ TrainingShape load_training_shape(const Job& job, const RunState& state, int sha
   return training;
 }
 
+/// Descriptors vary a little with the points that the network is run on. Fitting the eigenbasis to
+/// several samplings removes most of that, which would otherwise set copies of a bone apart.
+Matrix matching_coefficients(const Job& job, const RunState& state, int shape,
+                             const TrainingShape& trained_on) {
+  const NetworkSettings& settings = job.settings.network;
+  const TriangleMesh mesh = load_posed_surface(job, state, shape).mesh;
+  const SurfaceFields fields = load_fields(job, state, shape, mesh);
+  const int points = trained_on.point_count();
+  const int samplings = job.settings.descriptor_samplings;
+  Matrix basis(samplings * points, fields.basis.vectors.cols());
+  Matrix values(basis.rows(), settings.matching_channels);
+  basis.topRows(points) = fields.basis.vectors.topRows(points);
+  values.topRows(points) = describe(job.device, state.network, trained_on, settings).matching;
+  for (Index sampling = 1; sampling < samplings; ++sampling) {
+    const auto start = static_cast<int>(sampling * fields.size() / samplings);
+    const Indices order = farthest_points(mesh.vertices, fields.size(), start);
+    const TrainingShape resampled = make_training_shape(mesh, fields.basis, order, fields.normals,
+                                                        fields.curvature.col(0), settings);
+    basis.middleRows(sampling * points, points) =
+        fields.basis.vectors(Indices(order.begin(), order.begin() + points), Eigen::all);
+    values.middleRows(sampling * points, points) =
+        describe(job.device, state.network, resampled, settings).matching;
+  }
+  return product(basis_projector(basis), values);
+}
+
 }  // namespace
 
 void learn_stage(const Job& job, RunState& state, const Progress& progress) {
   const Indices owned = job.owned();
   const NetworkSettings& settings = job.settings.network;
   ShapeTable<TrainingShape> shapes(job.size());
-  parallel_for(owned.size(), part_of(progress, 0, 0.1),
+  parallel_for(owned.size(), part_of(progress, 0, 0.05),
                [&](int i) { shapes[owned[i]] = load_training_shape(job, state, owned[i]); });
 
   const auto checkpoint = job.folder.run_checkpoint<TrainedNetwork>("network");
@@ -34,24 +62,19 @@ void learn_stage(const Job& job, RunState& state, const Progress& progress) {
     state.network = checkpoint.load();
   } else {
     state.network = train_network(job.comm, job.device, shapes, settings, job.settings.seed,
-                                  part_of(progress, 0.1, 0.97));
+                                  part_of(progress, 0.05, 0.9));
     if (job.comm.is_root()) checkpoint.save(state.network);
   }
 
-  if (job.settings.anchored) {
-    state.matching_descriptors.resize(job.size());
-  } else {
-    state.spectral_descriptors.resize(job.size());
-  }
-  parallel_for(owned.size(), part_of(progress, 0.97, 1), [&](int i) {
+  parallel_for(owned.size(), part_of(progress, 0.9, 1), [&](int i) {
     const int shape = owned[i];
-    Descriptors descriptors = describe(job.device, state.network, shapes[shape], settings);
     if (job.settings.anchored) {
+      state.descriptors[shape] = matching_coefficients(job, state, shape, shapes[shape]);
       state.samples[shape].descriptors =
-          interpolate_samples(state.samples[shape], descriptors.matching);
-      state.matching_descriptors[shape] = std::move(descriptors.matching);
+          product(state.samples[shape].basis.vectors, state.descriptors[shape]);
     } else {
-      state.spectral_descriptors[shape] = std::move(descriptors.spectral);
+      state.descriptors[shape] =
+          describe(job.device, state.network, shapes[shape], settings).spectral;
     }
   });
 }

@@ -3,6 +3,7 @@
 #include <Eigen/LU>
 #include <cmath>
 
+#include "morphvq/base/dense.hpp"
 #include "morphvq/io/mesh_reader.hpp"
 #include "morphvq/mesh/geometry.hpp"
 #include "morphvq/mesh/remesh.hpp"
@@ -84,8 +85,8 @@ PreparedSurface load_posed_surface(const Job& job, const RunState& state, int sh
 SurfaceFields load_fields(const Job& job, const RunState& state, int shape,
                           const TriangleMesh& mesh) {
   SurfaceFields fields = surface_fields(mesh, basis_checkpoint(job, shape).load());
-  if (!state.matching_descriptors.empty()) {
-    fields.descriptors = interpolate_samples(fields, state.matching_descriptors[shape]);
+  if (job.settings.anchored && state.descriptors[shape].size() > 0) {
+    fields.descriptors = product(fields.basis.vectors, state.descriptors[shape]);
   }
   return fields;
 }

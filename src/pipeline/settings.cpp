@@ -43,6 +43,7 @@ std::vector<std::string> problems(const Settings& s) {
   within("seed", s.seed, 0, std::numeric_limits<int>::max());
   within("vertices", s.vertices, 500, 200'000);
   within("eigenpairs", s.eigenpairs, 20, std::min(s.vertices / 5, 500));
+  within("descriptor_samplings", s.descriptor_samplings, 1, 100);
   within("dense_points", s.dense_points, 10, 200'000);
   within("align.coarse_points", s.align.coarse_points, 16, s.align.fine_points);
   within("align.fine_points", s.align.fine_points, 16, std::min(s.vertices, 2048));
@@ -59,6 +60,7 @@ std::vector<std::string> problems(const Settings& s) {
   within("zoomout.latent_weight", s.zoomout.latent_weight, 1e-3, 10);
   within("panel.members", s.panel.members, 1, 256);
   within("panel.samples", s.panel.samples, 3 * s.eigenpairs, 200'000);
+  within("panel.oversampling", s.panel.oversampling, 1, 100);
   weights_within("panel", s.panel.weights);
 
   if (s.learn) {

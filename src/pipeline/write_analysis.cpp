@@ -29,6 +29,7 @@ VariableRows write_specimens(const Job& job, const RunState& state, Store& store
                 SpecimenSurface{std::move(surface.original), surface.frame, std::move(surface.mesh),
                                 std::move(fit.embedding)});
     store.write(specimen_path(shape, "basis"), basis_checkpoint(job, shape).load());
+    if (job.settings.learn) store.write(specimen_path(shape, "descriptors"), fit.descriptors);
     store.write(specimen_path(shape, "variables"), fit.variables);
     store.write(specimen_path(shape, "maps"), fit.maps);
 

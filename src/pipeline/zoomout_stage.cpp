@@ -37,7 +37,7 @@ ZoomOutShapes zoomout_shapes(const Job& job, const RunState& state) {
 
 /// The map layer's solutions, cut to the size at which refinement starts.
 std::vector<PairMaps> learned_maps(const Job& job, const RunState& state, const Pairs& pairs) {
-  ShapeTable<Matrix> spectral = state.spectral_descriptors;
+  ShapeTable<Matrix> spectral = state.descriptors;
   ShapeTable<Vector> values(job.size());
   for (const int shape : job.owned()) values[shape] = state.samples[shape].basis.values;
   const ShapeExchange exchange(job.comm, shapes_in(pairs));

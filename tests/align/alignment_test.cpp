@@ -51,7 +51,8 @@ TriangleMesh symmetric_shape(Random& random) {
 
 TEST(RigidFit, RecoversTheTurnOfAShuffledCopyOfEitherHand) {
   Random random(1, "copy");
-  const Matrix cloud = normalised_cloud(oriented_samples(synthetic_bone({}, 0).mesh).positions.topRows(64));
+  const Matrix cloud =
+      normalised_cloud(oriented_samples(synthetic_bone({}, 0).mesh).positions.topRows(64));
   for (const double hand : {1.0, -1.0}) {
     const Eigen::Matrix3d turn = hand * random_rotation(random);
     const Matrix copy = cloud(random.distinct(64, 64), Eigen::all) * turn.transpose().cast<float>();
@@ -78,8 +79,9 @@ TEST(DistributedAlignment, PosesHandedBonesAndMirrorsTheMinority) {
                   alignment.poses[shape].cast<float>());
   };
   const auto pseudolandmarks = [&](int shape) {
-    return Matrix(oriented_samples(meshes[shape]).positions(alignment.pseudolandmarks[shape], Eigen::all) *
-                  alignment.poses[shape].cast<float>());
+    return Matrix(
+        oriented_samples(meshes[shape]).positions(alignment.pseudolandmarks[shape], Eigen::all) *
+        alignment.poses[shape].cast<float>());
   };
   for (int shape = 0; shape < 11; ++shape) {
     EXPECT_EQ(alignment.poses[shape].determinant() < 0, bones[shape].left == (left < 6));

@@ -13,12 +13,14 @@ namespace {
 
 constexpr int map_size = 9;
 
-/// Orthogonal maps that commute around every cycle, plus noise; a pair's follow from the pair alone.
+/// Orthogonal maps that commute around every cycle, plus noise; a pair's follow from the pair
+/// alone.
 MapNetwork noisy_network(const Pairs& pairs, float noise) {
   const auto frame = [](int shape) {
     Random random(1, "frame", shape);
-    return Matrix(symmetric_eigen(row_gram(random_matrix(map_size, map_size, random).cast<double>()))
-                      .vectors.cast<float>());
+    return Matrix(
+        symmetric_eigen(row_gram(random_matrix(map_size, map_size, random).cast<double>()))
+            .vectors.cast<float>());
   };
   MapNetwork network{.pairs = pairs, .maps = {}, .weights = {}};
   for (const auto [first, second] : pairs) {
@@ -76,8 +78,9 @@ TEST(LimitShape, BasesAreConsistentOrthonormalAndCanonical) {
   ShapeTable<Vector> eigenvalues(n);
   for (Vector& values : eigenvalues) values = random_matrix(map_size, 1, random).cwiseAbs();
   const MapNetwork network = noisy_network(all_pairs(n), 0);
-  const LimitShape limit = LimitShapeSolver(Communicator::self(), kernels::cpu_device(), eigenvalues, 1)
-                               .solve(network, map_size, map_size, 1e-5);
+  const LimitShape limit =
+      LimitShapeSolver(Communicator::self(), kernels::cpu_device(), eigenvalues, 1)
+          .solve(network, map_size, map_size, 1e-5);
   Matrix gram = Matrix::Zero(map_size, map_size);
   Matrix energy = gram;
   for (int shape = 0; shape < n; ++shape) {

@@ -19,11 +19,13 @@ const ZoomOutSettings small_zoomout{.first_size = 20, .last_size = 30, .step = 5
 
 RefinedMaps refine(const Communicator& comm, const ShapeTable<SurfaceFields>& surfaces,
                    const ShapeTable<Matrix>& latent, const Pairs& pairs) {
-  ZoomOutShapes shapes{ShapeTable<Eigenbasis>(surfaces.size()), ShapeTable<Matrix>(surfaces.size())};
+  ZoomOutShapes shapes{ShapeTable<Eigenbasis>(surfaces.size()),
+                       ShapeTable<Matrix>(surfaces.size())};
   for (const int shape : owned_shapes(comm, surfaces.size())) {
     const SurfaceFields samples = surfaces[shape].first(small_zoomout.samples);
     shapes.bases[shape] = samples.basis;
-    shapes.anchors[shape] = anchor_features(samples, latent[shape].topRows(samples.size()), PanelSettings().weights);
+    shapes.anchors[shape] =
+        anchor_features(samples, latent[shape].topRows(samples.size()), PanelSettings().weights);
   }
   return consistent_zoomout(comm, cpu_device(), shapes, my_pairs(comm, pairs), {}, small_zoomout, 1,
                             ignore_progress);
@@ -34,18 +36,21 @@ struct RegisteredBones {
   explicit RegisteredBones(int count)
       : bones(posed_bones(count)),
         surfaces(owned_fields(Communicator::self(), bones)),
-        deformations(register_jointly(Communicator::self(), cpu_device(), surfaces, small_registration, 1,
-                                      ignore_progress)) {
+        deformations(register_jointly(Communicator::self(), cpu_device(), surfaces,
+                                      small_registration, 1, ignore_progress)) {
     for (int shape = 0; shape < count; ++shape) {
-      latent.push_back(latent_positions(surfaces[shape], deformations[shape], surfaces[shape].size()));
+      latent.push_back(
+          latent_positions(surfaces[shape], deformations[shape], surfaces[shape].size()));
     }
   }
 
   [[nodiscard]] MatrixD conformal_rows(const LimitShape& limit) const {
     MatrixD rows(bones.size(), limit.spectrum.size() * limit.spectrum.size());
     for (Index shape = 0; shape < rows.rows(); ++shape) {
-      rows.row(shape) = conformal_difference(limit.bases[shape], surfaces[shape].basis.values, limit.spectrum)
-                            .reshaped().cast<double>();
+      rows.row(shape) =
+          conformal_difference(limit.bases[shape], surfaces[shape].basis.values, limit.spectrum)
+              .reshaped()
+              .cast<double>();
     }
     return rows;
   }
@@ -69,7 +74,8 @@ void expect_conformal_identity(const LimitShape& limit, const ShapeTable<Surface
   const Index m = limit.spectrum.size();
   for (std::size_t shape = 0; shape < copies.size(); ++shape) {
     EXPECT_TRUE(conformal_difference(limit.bases[shape], copies[shape].basis.values, limit.spectrum)
-                    .bottomRightCorner(m - 1, m - 1).isIdentity(5e-3F));
+                    .bottomRightCorner(m - 1, m - 1)
+                    .isIdentity(5e-3F));
   }
 }
 
@@ -92,7 +98,8 @@ TEST(ShapeDifferences, APlantedScalingShowsInTheAreaOperatorAlone) {
 TEST(ShapeDifferences, ADownWeightedOutlierDoesNotDisturbTheOthers) {
   constexpr int n = 12;
   const RegisteredBones collection(n);
-  RefinedMaps refined = refine(Communicator::self(), collection.surfaces, collection.latent, all_pairs(n));
+  RefinedMaps refined =
+      refine(Communicator::self(), collection.surfaces, collection.latent, all_pairs(n));
   MapNetwork& network = refined.network;
   for (std::size_t e = 0; e < network.pairs.size(); ++e) {
     if (network.pairs[e].second != n - 1) continue;
@@ -100,14 +107,16 @@ TEST(ShapeDifferences, ADownWeightedOutlierDoesNotDisturbTheOthers) {
     network.maps[e].fmap_12.bottomRows(10) *= 0.5F;
   }
   ShapeTable<Vector> eigenvalues;
-  for (const SurfaceFields& surface : collection.surfaces) eigenvalues.push_back(surface.basis.values);
+  for (const SurfaceFields& surface : collection.surfaces)
+    eigenvalues.push_back(surface.basis.values);
   const LimitShape disturbed = LimitShapeSolver(Communicator::self(), cpu_device(), eigenvalues, 1)
                                    .solve(network, 30, 21, 1e-4);
   EXPECT_GT(distance_correlation(collection.conformal_rows(refined.limit_shape).topRows(n - 1),
                                  collection.conformal_rows(disturbed).topRows(n - 1)),
             0.98);
   // Latent functions that had collapsed onto the outlier would give it n times their mean energy.
-  EXPECT_LT(symmetric_eigen(area_difference(disturbed.bases[n - 1]).cast<double>()).values.maxCoeff(), 2);
+  EXPECT_LT(
+      symmetric_eigen(area_difference(disturbed.bases[n - 1]).cast<double>()).values.maxCoeff(), 2);
 }
 
 TEST(DistributedZoomOut, TheSparseGraphAgreesWithAllPairs) {
@@ -120,7 +129,8 @@ TEST(DistributedZoomOut, TheSparseGraphAgreesWithAllPairs) {
     return collection.conformal_rows(limit);
   };
   Matrix spectra(n, 10);
-  for (int shape = 0; shape < n; ++shape) spectra.row(shape) = collection.surfaces[shape].basis.values.head(10);
+  for (int shape = 0; shape < n; ++shape)
+    spectra.row(shape) = collection.surfaces[shape].basis.values.head(10);
   Random random(1, "graph");
   const Pairs sparse = sparse_pairs(spectra, 2, 3, random);
   ASSERT_LT(2 * sparse.size(), all_pairs(n).size());
@@ -132,7 +142,9 @@ TEST(DistributedZoomOut, TheSparseGraphAgreesWithAllPairs) {
 TEST(FrozenPanel, AnotherTriangulationOfABoneLandsOnIt) {
   constexpr int n = 8;
   const RegisteredBones collection(n);
-  const LimitShape limit = refine(Communicator::self(), collection.surfaces, collection.latent, all_pairs(n)).limit_shape;
+  const LimitShape limit =
+      refine(Communicator::self(), collection.surfaces, collection.latent, all_pairs(n))
+          .limit_shape;
   const PanelSettings settings;
   std::vector<PanelMember> members;
   for (int shape = 1; shape < n; ++shape) {
@@ -141,7 +153,8 @@ TEST(FrozenPanel, AnotherTriangulationOfABoneLandsOnIt) {
   }
   const FrozenPanel panel(cpu_device(), members, small_registration, settings);
   const auto variables = [&](const SurfaceFields& surface) {
-    return conformal_difference(panel.fit(surface, 30).latent_basis, surface.basis.values, limit.spectrum);
+    return conformal_difference(panel.fit(surface, 30).latent_basis, surface.basis.values,
+                                limit.spectrum);
   };
   const Matrix original = variables(collection.surfaces[0]);
   const float to_copy = (variables(posed_bone(0, 1900).fields) - original).norm();

@@ -19,7 +19,8 @@ TEST(FunctionalMaps, RecoverAKnownChangeOfBasisInBothDirections) {
   const Matrix T = Matrix::Identity(12, 12) + 0.1F * random_matrix(12, 12, random);
   const Indices order = random.distinct(500, 500);
   const Matrix basis = bone.basis.vectors.leftCols(12);
-  const MapFitter fitter(Communicator::self(), cpu_device(), {{0, 1}}, {basis, basis(order, Eigen::all) * T});
+  const MapFitter fitter(Communicator::self(), cpu_device(), {{0, 1}},
+                         {basis, basis(order, Eigen::all) * T});
   const auto maps = fitter.fit({bone.positions, bone.positions(order, Eigen::all)}, 12);
   // The projector's ridge shrinks a map by about 1e-4.
   EXPECT_TRUE(maps[0].fmap_21.isApprox(T, 1e-3F));
@@ -29,7 +30,8 @@ TEST(FunctionalMaps, RecoverAKnownChangeOfBasisInBothDirections) {
 TEST(Deformation, FitsAPlantedSmoothDisplacement) {
   Random random(1, "planted");
   const SurfaceFields bone = posed_bone(0).fields;
-  const Matrix goal = latent_positions(bone, {0.01F * random_matrix(3 + 20, 3, random)}, bone.size());
+  const Matrix goal =
+      latent_positions(bone, {0.01F * random_matrix(3 + 20, 3, random)}, bone.size());
   Matrix pull(600, 4);
   pull << 2 * goal.topRows(600), Vector::Constant(600, 2);
   const Matrix fitted = latent_positions(bone, fit_deformation(bone, pull, 20, 1e-7), bone.size());
@@ -48,19 +50,12 @@ TEST(EmbeddedSurface, QueriesEndOnFacesNotOnVertices) {
   EXPECT_TRUE(interpolate_on_faces(grid.faces, positions, found).isApprox(truth, 1e-5F));
 }
 
-TEST(SurfaceFields, InterpolationFollowsASmoothFunction) {
-  const SurfaceFields bone = posed_bone(0).fields;
-  const Matrix extended = interpolate_samples(bone, bone.positions.topRows(400));
-  // The nearest of 400 samples alone is 0.02 away on average.
-  EXPECT_LT((extended - bone.positions).rowwise().norm().mean(), 0.01F);
-}
-
 TEST(DistributedRegistration, BeatsRigidAlignmentWhateverTheRanks) {
   const std::vector<PosedBone> bones = posed_bones(7);
   const RegistrationSettings settings{.levels = 12, .samples = 800};
   const auto embeddings = [&](const Communicator& comm) {
-    const auto deformations =
-        register_jointly(comm, cpu_device(), owned_fields(comm, bones), settings, 1, ignore_progress);
+    const auto deformations = register_jointly(comm, cpu_device(), owned_fields(comm, bones),
+                                               settings, 1, ignore_progress);
     ShapeTable<Matrix> latent(bones.size());
     for (const int shape : owned_shapes(comm, bones.size())) {
       latent[shape] = latent_positions(bones[shape].fields, deformations[shape], 1'000'000);

@@ -29,11 +29,13 @@ inline PosedBone posed_bone(int index, int vertices = 1500) {
   const SynthSettings settings{.vertices = vertices};
   SyntheticBone bone = synthetic_bone(settings, index);
   const SurfaceLocator locator(bone.mesh);
-  const Eigen::Matrix3d pose = nearest_orthogonal(
-      centred(bone.landmarks.points).transpose() * centred(synthetic_bone(settings, 0).landmarks.points));
+  const Eigen::Matrix3d pose =
+      nearest_orthogonal(centred(bone.landmarks.points).transpose() *
+                         centred(synthetic_bone(settings, 0).landmarks.points));
   PosedBone posed;
   posed.mesh = in_farthest_point_order(bone.mesh);
-  for (const auto point : bone.landmarks.points.rowwise()) posed.landmarks.push_back(locator.closest(point));
+  for (const auto point : bone.landmarks.points.rowwise())
+    posed.landmarks.push_back(locator.closest(point));
   posed.mesh.vertices = (posed.mesh.vertices.rowwise() - surface_centroid(bone.mesh)) * pose /
                         std::sqrt(surface_area(bone.mesh));
   if (pose.determinant() < 0) {
@@ -52,21 +54,26 @@ inline std::vector<PosedBone> posed_bones(int count) {
 }
 
 /// The fields of this rank's bones alone, as a real run would have them.
-inline ShapeTable<SurfaceFields> owned_fields(const Communicator& comm, const std::vector<PosedBone>& bones) {
+inline ShapeTable<SurfaceFields> owned_fields(const Communicator& comm,
+                                              const std::vector<PosedBone>& bones) {
   ShapeTable<SurfaceFields> table(bones.size());
   for (const int shape : owned_shapes(comm, bones.size())) table[shape] = bones[shape].fields;
   return table;
 }
 
 /// The mean distance between the target's landmarks and the source's, carried by the embeddings.
-inline double transfer_error(kernels::Device& device, const PosedBone& source, const Matrix& source_embedding,
-                             const PosedBone& target, const Matrix& target_embedding) {
+inline double transfer_error(kernels::Device& device, const PosedBone& source,
+                             const Matrix& source_embedding, const PosedBone& target,
+                             const Matrix& target_embedding) {
   const Faces& faces = target.mesh.faces;
   const auto carried = locate_in_embedding(
-      device, faces, target_embedding, interpolate_on_faces(source.mesh.faces, source_embedding, source.landmarks));
+      device, faces, target_embedding,
+      interpolate_on_faces(source.mesh.faces, source_embedding, source.landmarks));
   return (interpolate_on_faces(faces, target.fields.positions, carried) -
           interpolate_on_faces(faces, target.fields.positions, target.landmarks))
-      .rowwise().norm().mean();
+      .rowwise()
+      .norm()
+      .mean();
 }
 
 }  // namespace morphvq

@@ -7,12 +7,16 @@ namespace morphvq {
 
 struct PanelSettings {
   int members = 24;
-  int samples = 3000;  ///< Of each member, and of a specimen, in the last match.
-  FeatureWeights weights{.normal = 0.05, .curvature = 0.015, .descriptor = 0.1};
+  int samples = 2000;  ///< Of each member, in the last match.
+  /// A specimen brings this many times a member's points to a match. The members' samples
+  /// are the same for everyone, so it is the specimen's that put noise into its variables.
+  int oversampling = 3;
+  FeatureWeights weights{.normal = 0.035, .curvature = 0.005, .fine_curvature = 0.012};
 
   static void fields(auto& self, auto&& visit) {
     visit("members", self.members);
     visit("samples", self.samples);
+    visit("oversampling", self.oversampling);
     visit("weights", self.weights);
   }
 };
@@ -59,7 +63,8 @@ class FrozenPanel {
  private:
   [[nodiscard]] Deformation register_surface(const SurfaceFields& surface) const;
   [[nodiscard]] std::vector<PointMaps> match(const Matrix& features,
-                                             const std::vector<DeviceMatrix>& clouds) const;
+                                             const std::vector<DeviceMatrix>& clouds,
+                                             const Indices& members, int member_points) const;
 
   kernels::Device& device_;
   std::vector<PanelMember> members_;

@@ -14,11 +14,12 @@ struct Deformation {
 [[nodiscard]] Matrix latent_positions(const SurfaceFields& surface, const Deformation& deformation,
                                       int count);
 
-/// (points, 4): for each point the sum of the latent positions that it was matched to, and their
-/// number.
+/// (points, 4): for each point the weighted sum of the latent positions that it was matched to, and
+/// the total weight.
 [[nodiscard]] Matrix no_pull(int points);
 
-/// Adds the matches, in both directions, with a partner whose rows begin with latent positions.
+/// Adds the matches with a partner whose rows begin with latent positions. The two directions count
+/// equally, whatever their numbers of points.
 void add_pull(Matrix& pull, const Matrix& partner, const Indices& to_partner,
               const Indices& from_partner);
 

@@ -9,10 +9,12 @@ namespace morphvq {
 
 struct RegistrationSettings {
   int levels = 24;
-  int samples = 2000;  ///< At the last level; coarser levels need fewer.
-  int partners = 3;    ///< Drawn afresh for each shape at each level.
-  double stiffness = 2e-4;
-  FeatureWeights weights{.normal = 0.1, .curvature = 0.03, .descriptor = 0.1};
+  int samples = 2000;       ///< At the last level; coarser levels need fewer.
+  int partners = 3;         ///< Drawn afresh for each shape at each level.
+  double stiffness = 2e-4;  ///< At the last level; the first is ten times as stiff.
+  /// Raw normals are noise at the spacing of samples, and would shrink a rough bone level by level.
+  FeatureWeights weights{
+      .smooth_normal = 0.1, .curvature = 0.022, .fine_curvature = 0.012, .descriptor = 0.05};
 
   static void fields(auto& self, auto&& visit) {
     visit("levels", self.levels);
@@ -27,6 +29,7 @@ struct RegistrationSettings {
 struct RegistrationLevel {
   int size = 0;
   int points = 0;
+  double stiffness = 0;
 };
 
 /// Sizes rise geometrically from 4 to the whole basis.

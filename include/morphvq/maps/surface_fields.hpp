@@ -8,8 +8,11 @@ namespace morphvq {
 struct SurfaceFields {
   Matrix positions;
   Matrix normals;
-  Matrix curvature;    ///< Mean curvature, smoothed in the basis; mean 0 and variance 1.
-  Matrix descriptors;  ///< Learned, with rows of about unit length; no columns without learning.
+  Matrix smooth_normals;  ///< Averaged over about a sample's share of the surface, so short where
+                          ///< it is rough.
+  Matrix curvature;       ///< Mean curvature smoothed in the basis, with mean 0 and variance 1.
+  Matrix fine_curvature;  ///< The same at the scale of smooth_normals.
+  Matrix descriptors;     ///< Learned, with rows of about unit length; no columns without learning.
   Eigenbasis basis;
 
   [[nodiscard]] int size() const { return static_cast<int>(positions.rows()); }
@@ -24,26 +27,27 @@ struct SurfaceFields {
 /// The length, in units of √area, that a unit difference in each feature counts for in a match.
 struct FeatureWeights {
   double normal = 0;
+  double smooth_normal = 0;
   double curvature = 0;
+  double fine_curvature = 0;
   double descriptor = 0;
 
   static void fields(auto& self, auto&& visit) {
     visit("normal", self.normal);
+    visit("smooth_normal", self.smooth_normal);
     visit("curvature", self.curvature);
+    visit("fine_curvature", self.fine_curvature);
     visit("descriptor", self.descriptor);
   }
 };
 
-/// [latent, normal, curvature, descriptor] for the points that `latent` has rows for: where two
-/// shapes correspond, these are nearest neighbours.
+/// The rows of `latent`, followed by those points' weighted features, without any of weight zero.
+/// Where two shapes correspond, these are nearest neighbours.
 [[nodiscard]] Matrix anchor_features(const SurfaceFields& surface, const Matrix& latent,
                                      const FeatureWeights& weights);
 
 /// (size, points): takes a function on the first points to its least-squares coefficients in the
-/// first `size` eigenfunctions.
+/// columns of `basis`: (points, size).
 [[nodiscard]] Matrix basis_projector(const MatrixView& basis);
-
-/// Extends values on the first points to all points, as a weighted mean over nearby samples.
-[[nodiscard]] Matrix interpolate_samples(const SurfaceFields& surface, const Matrix& values);
 
 }  // namespace morphvq

@@ -9,6 +9,8 @@ namespace morphvq {
 /// farthest in space from those before it. Every prefix is therefore an even sample too. Ties go to
 /// the lower row.
 [[nodiscard]] Indices farthest_points(const Points& points, int count);
+/// The same from a given first row, for another sample of the same points.
+[[nodiscard]] Indices farthest_points(const Points& points, int count, int start);
 
 /// For each point, the position in `samples` of the nearest of those rows. `samples` is not empty.
 [[nodiscard]] Indices nearest_sample(const Points& points, std::span<const int> samples);

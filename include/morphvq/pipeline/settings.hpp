@@ -21,6 +21,8 @@ struct Settings {
   /// Register the shapes, keep their positions in every match, and end with the fit to a panel.
   bool anchored = true;
   bool learn = true;
+  /// The network describes each shape on this many different samples, whose mean is less noisy.
+  int descriptor_samplings = 3;
   int dense_points = 1000;
   AlignSettings align;
   RegistrationSettings registration;
@@ -36,6 +38,7 @@ struct Settings {
     visit("eigenpairs", self.eigenpairs);
     visit("anchored", self.anchored);
     visit("learn", self.learn);
+    visit("descriptor_samplings", self.descriptor_samplings);
     visit("dense_points", self.dense_points);
     visit("align", self.align);
     visit("registration", self.registration);

@@ -43,8 +43,9 @@ struct RunState {
   Alignment alignment;
   ShapeTable<Deformation> deformations;
   TrainedNetwork network;
-  ShapeTable<Matrix> matching_descriptors;  ///< On the network's points.
-  ShapeTable<Matrix> spectral_descriptors;
+  /// Coefficients in each shape's eigenbasis: of the matching descriptors if the run is anchored,
+  /// and otherwise of those that the map layer takes.
+  ShapeTable<Matrix> descriptors;
   LimitShape limit_shape;
   ShapeTable<SpecimenMaps> maps;
   Indices panel_specimens;
@@ -53,11 +54,13 @@ struct RunState {
 
 /// A specimen's results, on their way from its owner into analysis.h5.
 struct FittedSpecimen {
+  Matrix descriptors;
   Matrix embedding;
   SpecimenVariables variables;
   SpecimenMaps maps;
 
   static void fields(auto& self, auto&& visit) {
+    visit("descriptors", self.descriptors);
     visit("embedding", self.embedding);
     visit("variables", self.variables);
     visit("maps", self.maps);
