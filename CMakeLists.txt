@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(morphvq VERSION 0.1.0 LANGUAGES C CXX)
 
 option(MORPHVQ_WERROR "Treat compiler warnings as errors" OFF)
+option(MORPHVQ_CUDA "Build the CUDA back end, if nvcc is found" ON)
 option(MORPHVQ_TESTS "Build the tests and benchmarks" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -13,7 +14,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # No -march: login and compute nodes differ, so the kernels choose instructions at run time.
-add_compile_options(-Wall -Wextra -Wshadow -fno-math-errno $<$<BOOL:${MORPHVQ_WERROR}>:-Werror>)
+set(host_options -Wall -Wextra -Wshadow -fno-math-errno $<$<BOOL:${MORPHVQ_WERROR}>:-Werror>)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${host_options}>")
 
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI REQUIRED COMPONENTS CXX)
@@ -37,6 +39,7 @@ target_compile_options(morphvq_kernels PRIVATE -O3)
 target_compile_definitions(morphvq_kernels PUBLIC
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 target_link_libraries(morphvq_kernels PUBLIC OpenMP::OpenMP_CXX PRIVATE PkgConfig::Highway)
+include(kernels/cuda/cuda.cmake)
 
 # One library for each folder of src/. USES names the folders that it may include.
 function(add_module name)

@@ -9,9 +9,23 @@
 #include <thread>
 #include <vector>
 
+#include "kernels/queued_work.hpp"
 #include "morphvq/base/dense.hpp"
 
 namespace morphvq {
+namespace {
+
+/// No exception may leave a parallel region.
+std::exception_ptr failure_of(const auto& action) {
+  try {
+    action();
+    return nullptr;
+  } catch (...) {
+    return std::current_exception();
+  }
+}
+
+}  // namespace
 
 void configure_threads(const Communicator& comm, int requested) {
   const int share = static_cast<int>(std::thread::hardware_concurrency()) / comm.ranks_on_node();
@@ -28,18 +42,19 @@ void configure_threads(const Communicator& comm, int requested) {
 int thread_count() { return omp_get_max_threads(); }
 
 void parallel_for(std::size_t count, const std::function<void(int)>& body) {
-  if (count == 1 || thread_count() == 1) {
+  if (count <= 1 || thread_count() == 1 || omp_in_parallel() != 0) {
     for (int item = 0; item < static_cast<int>(count); ++item) body(item);
     return;
   }
-  std::vector<std::exception_ptr> failures(count);
-#pragma omp parallel for schedule(dynamic)
-  for (int item = 0; item < static_cast<int>(count); ++item) {
-    try {
-      body(item);
-    } catch (...) {
-      failures[item] = std::current_exception();
+  std::vector<std::exception_ptr> failures(count + thread_count());
+  kernels::finish_queued_work();
+#pragma omp parallel
+  {
+#pragma omp for schedule(dynamic) nowait
+    for (int item = 0; item < static_cast<int>(count); ++item) {
+      failures[item] = failure_of([&] { body(item); });
     }
+    failures[count + omp_get_thread_num()] = failure_of(kernels::finish_queued_work);
   }
   for (const std::exception_ptr& failure : failures) {
     if (failure) std::rethrow_exception(failure);
