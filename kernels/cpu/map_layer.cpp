@@ -16,10 +16,6 @@ namespace {
 
 constexpr std::ptrdiff_t triangle_row(std::ptrdiff_t i) { return i * (i + 1) / 2 * lanes; }
 
-float gap_scale(const Spectra& spectra) {
-  return 1 / std::max(spectra.values_1[spectra.size - 1], spectra.values_2[spectra.size - 1]);
-}
-
 Chunks batch_chunks(int size) {
   const int batches = round_up(size, lanes) / lanes;
   return {batches, 1.0 * size * size * size * size / products_worth_a_thread};

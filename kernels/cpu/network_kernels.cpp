@@ -1,6 +1,5 @@
 // The optimiser, and the choice of instruction set for all of the network's kernels.
 #include <algorithm>
-#include <cmath>
 #include <cstddef>
 
 #include "kernels/cpu/cpu_kernels.hpp"
@@ -18,11 +17,8 @@ namespace {
 
 void adam_range(const AdamStep& update, std::size_t first, std::size_t end) {
   const Floats d;
-  const auto unbiased = [&](double beta) {
-    return static_cast<float>(1 / (1 - std::pow(beta, update.step)));
-  };
-  const FloatVector rate = hn::Set(d, update.rate * unbiased(update.beta_1));
-  const FloatVector square_scale = hn::Set(d, unbiased(update.beta_2));
+  const FloatVector rate = hn::Set(d, update.rate * bias_correction(update.beta_1, update.step));
+  const FloatVector square_scale = hn::Set(d, bias_correction(update.beta_2, update.step));
   for (std::size_t i = first; i < end; i += lanes) {
     const int count = static_cast<int>(std::min<std::size_t>(lanes, end - i));
     const FloatVector g = load_first(update.gradient + i, count);

@@ -9,7 +9,7 @@
 #include "kernels/cpu/chunks.hpp"
 #include "kernels/cpu/gemm.hpp"
 #include "kernels/cpu/vectors.hpp"
-#include "kernels/network_kernels.hpp"
+#include "kernels/network_formulas.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace morphvq::kernels::cpu::HWY_NAMESPACE {

@@ -4,14 +4,15 @@
 #include <numbers>
 
 #include "kernels/cpu/cpu_device.hpp"
+#include "kernels/network_arrays.hpp"
 #include "kernels/network_reference.hpp"
-#include "support/instruction_sets.hpp"
+#include "support/devices.hpp"
 #include "support/random_arrays.hpp"
 
 namespace morphvq::reference {
 namespace {
 
-using kernels::cpu_device;
+using kernels::Device;
 using kernels::feature_planes;
 
 Matrix random_features(Index points, Index channels, Random& random) {
@@ -27,22 +28,30 @@ struct ConvolutionCase {
         radial(random_matrix(channels * 4 * kernels::rings, channels, random)),
         phase(3 * random_matrix(channels * 4, channels, random)) {}
 
-  void run() {
-    kernels::NetworkKernels& network = cpu_device().network();
-    const kernels::Filter filter{static_cast<int>(x.cols()), radial.data(), phase.data()};
-    std::vector<float> forward(kernels::filter_size(x.cols()));
-    std::vector<float> adjoint = forward;
-    std::vector<float> d_filter = forward;
-    network.expand_filter(filter, forward.data(), adjoint.data());
-    const kernels::Convolution layer{discs.view(), filter.channels, forward.data(), adjoint.data()};
-    y = y_plus_residual = d_x = residual;
-    network.convolve(layer, x.data(), nullptr, y.data());
-    network.convolve(layer, x.data(), d_y.data(), y_plus_residual.data());
-    network.convolve_backward(layer, x.data(), d_y.data(), d_x.data(), d_x.data(), d_filter.data());
+  void run(Device& device) {
+    kernels::NetworkKernels& network = device.network();
+    DeviceArrays on(device);
+    const kernels::Filter filter{static_cast<int>(x.cols()), on.input(radial), on.input(phase)};
+    const std::size_t size = kernels::filter_size(x.cols());
+    float* forward = on.scratch(size);
+    float* adjoint = on.scratch(size);
+    float* d_filter = on.input(std::vector<float>(size));
+    network.expand_filter(filter, forward, adjoint);
+    const kernels::Convolution layer{
+        {discs.view().points, discs.view().edges, on.input(discs.starts), on.input(discs.links),
+         on.input(discs.angles), on.input(discs.areas), on.input(discs.inverse_disc_areas)},
+        filter.channels,
+        forward,
+        adjoint};
+    network.convolve(layer, on.input(x), nullptr, on.output(y, x.rows(), x.cols()));
+    network.convolve(layer, on.input(x), on.input(d_y),
+                     on.output(y_plus_residual, x.rows(), x.cols()));
+    float* gradient = on.updated(d_x = residual);
+    network.convolve_backward(layer, on.input(x), on.input(d_y), gradient, gradient, d_filter);
+    network.expand_filter_backward(filter, d_filter, on.updated(d_radial = radial),
+                                   on.updated(d_phase = phase));
+    on.fetch();
     d_x -= residual;
-    d_radial = radial;
-    d_phase = phase;
-    network.expand_filter_backward(filter, d_filter.data(), d_radial.data(), d_phase.data());
     d_radial -= radial;
     d_phase -= phase;
   }
@@ -52,10 +61,11 @@ struct ConvolutionCase {
   Matrix y, y_plus_residual, d_x, d_radial, d_phase;
 };
 
+/// The CPU's gradients are held to finite differences, and every device's to those.
 void check_convolution(ConvolutionCase c) {
   const kernels::Neighbourhoods discs = c.discs.view();
   const MatrixD expected = convolve(discs, wide(c.x), wide(c.radial), wide(c.phase));
-  c.run();
+  c.run(kernels::cpu_device());
   EXPECT_TRUE(is_gradient(c.d_x, c.x, [&](const MatrixD& x) {
     return paired(c.d_y, convolve(discs, x, wide(c.radial), wide(c.phase)));
   }));
@@ -66,8 +76,8 @@ void check_convolution(ConvolutionCase c) {
     return paired(c.d_y, convolve(discs, wide(c.x), wide(c.radial), phase));
   }));
   const ConvolutionCase checked = c;
-  for_each_instruction_set([&] {
-    c.run();
+  for_each_device([&](Device& device) {
+    c.run(device);
     EXPECT_TRUE(agrees(c.y, expected));
     EXPECT_TRUE(agrees(c.y_plus_residual, expected + wide(c.d_y)));
     EXPECT_TRUE(agrees(c.d_x, wide(checked.d_x)));
@@ -95,37 +105,61 @@ TEST(Convolution, ReferenceGivesAnEdgeWorkedByHand) {
 TEST(Convolution, MatchesItsFormulaAndFiniteDifferences) {
   check_convolution({1, 0, 1});
   check_convolution({53, 200, 16});
+  check_convolution({19, 40, 24});
   check_convolution({21, 60, 37});
+  check_convolution({7, 5, 70});
+  check_convolution({3, 0, 256});
   // One disc longer than a decoded run, and enough edges for several chunks.
   check_convolution({301, 12000, 3});
+}
+
+TEST(Convolution, TakesManyPointsInSeveralPasses) {
+  constexpr int copies = 1500;
+  ConvolutionCase one(11, 6, 1);
+  ConvolutionCase many = one;
+  many.discs = one.discs.repeated(copies);
+  many.x = one.x.replicate(copies, 1);
+  many.d_y = one.d_y.replicate(copies, 1);
+  many.residual = one.residual.replicate(copies, 1);
+  for_each_device([&](Device& device) {
+    one.run(device);
+    many.run(device);
+    EXPECT_TRUE(agrees(many.y, wide(one.y).replicate(copies, 1)));
+    EXPECT_TRUE(agrees(many.d_x, wide(one.d_x).replicate(copies, 1)));
+    EXPECT_TRUE(agrees(many.d_radial, copies * wide(one.d_radial), 1e-4));
+  });
 }
 
 TEST(Convolution, GivesTheSameBitsOnAnyNumberOfThreads) {
   ConvolutionCase serial(700, 30000, 5);
   ConvolutionCase threaded = serial;
   const int threads = omp_get_max_threads();
-  omp_set_num_threads(1);
-  serial.run();
-  omp_set_num_threads(3);
-  threaded.run();
-  omp_set_num_threads(threads);
-  EXPECT_EQ(serial.y, threaded.y);
-  EXPECT_EQ(serial.d_x, threaded.d_x);
-  EXPECT_EQ(serial.d_radial, threaded.d_radial);
+  for_each_device([&](Device& device) {
+    omp_set_num_threads(1);
+    serial.run(device);
+    omp_set_num_threads(3);
+    threaded.run(device);
+    omp_set_num_threads(threads);
+    EXPECT_EQ(serial.y, threaded.y);
+    EXPECT_EQ(serial.d_x, threaded.d_x);
+    EXPECT_EQ(serial.d_radial, threaded.d_radial);
+  });
 }
 
-void check_nonlinearity(int points, int channels) {
+void check_nonlinearity(Device& device, int points, int channels) {
   Random random(2, "nonlinearity");
   Matrix x = random_features(points, channels, random);
   x.topRows(2).setZero();
   const Matrix bias = random_matrix(2, channels, random);
   const Matrix d_y = random_features(points, channels, random);
-  const kernels::Nonlinearity layer{points, channels, bias.data()};
-  Matrix y = d_y;
+  DeviceArrays on(device);
+  const kernels::Nonlinearity layer{points, channels, on.input(bias)};
+  Matrix y;
   Matrix d_x = d_y;
   Matrix d_bias = bias;
-  cpu_device().network().rectify(layer, x.data(), y.data());
-  cpu_device().network().rectify_backward(layer, x.data(), d_x.data(), d_bias.data());
+  device.network().rectify(layer, on.input(x), on.output(y, x.rows(), channels));
+  device.network().rectify_backward(layer, on.input(x), on.updated(d_x), on.updated(d_bias));
+  on.fetch();
   EXPECT_TRUE(agrees(y, rectify(wide(x), wide(bias))));
   EXPECT_TRUE(
       is_gradient(d_x, x, [&](const MatrixD& v) { return paired(d_y, rectify(v, wide(bias))); }));
@@ -134,15 +168,16 @@ void check_nonlinearity(int points, int channels) {
 }
 
 TEST(Nonlinearity, MatchesItsFormulaAndFiniteDifferences) {
-  for_each_instruction_set([] {
-    check_nonlinearity(3, 1);
-    check_nonlinearity(17, 32);
-    check_nonlinearity(2203, 23);
+  for_each_device([](Device& device) {
+    check_nonlinearity(device, 3, 1);
+    check_nonlinearity(device, 17, 32);
+    check_nonlinearity(device, 129, 256);
+    check_nonlinearity(device, 2203, 23);
   });
 }
 
 TEST(Transport, MatchesItsFormula) {
-  for_each_instruction_set([] {
+  for_each_device([](Device& device) {
     Random random(3, "transport");
     constexpr int points = 11;
     constexpr int sources = 7;
@@ -156,34 +191,43 @@ TEST(Transport, MatchesItsFormula) {
       }
       starts.push_back(static_cast<int>(links.size()));
     }
-    for (const int channels : {1, 16, 27}) {
+    for (const int channels : {1, 16, 27, 256}) {
       const Matrix x = random_features(sources, channels, random);
-      Matrix y = random_features(points, channels, random);
-      kernels::Transport layer{points, starts.data(), links.data(), channels, true};
-      cpu_device().network().transport(layer, x.data(), nullptr, y.data());
-      const MatrixD mean = transport(layer, wide(x));
+      DeviceArrays on(device);
+      Matrix y;
+      float* result = on.output(y, Index{points} * feature_planes, channels);
+      kernels::Transport layer{points, on.input(starts), on.input(links), channels, true};
+      device.network().transport(layer, on.input(x), nullptr, result);
+      on.fetch();
+      const MatrixD mean =
+          transport({points, starts.data(), links.data(), channels, true}, wide(x));
       EXPECT_TRUE(agrees(y, mean));
       layer.averaged = false;
-      cpu_device().network().transport(layer, x.data(), y.data(), y.data());
-      EXPECT_TRUE(agrees(y, mean + transport(layer, wide(x))));
+      device.network().transport(layer, on.input(x), result, result);
+      on.fetch();
+      EXPECT_TRUE(agrees(
+          y, mean + transport({points, starts.data(), links.data(), channels, false}, wide(x))));
     }
   });
 }
 
-void check_head(int points, int channels, int outputs) {
+void check_head(Device& device, int points, int channels, int outputs) {
   Random random(4, "head");
   const Matrix x = random_features(points, channels, random);
   const Matrix W = random_matrix(channels, outputs, random) / std::sqrt(channels);
   const Matrix bias = random_matrix(2, outputs, random);
   const Matrix d_f = random_matrix(points, outputs, random);
-  const kernels::Head layer{points, channels, outputs, W.data(), bias.data()};
-  Matrix f = d_f;
-  Matrix d_x = x;
+  DeviceArrays on(device);
+  const kernels::Head layer{points, channels, outputs, on.input(W), on.input(bias)};
+  Matrix f;
+  Matrix d_x;
   Matrix d_W = W;
   Matrix d_bias = bias;
-  cpu_device().network().head(layer, x.data(), f.data());
-  cpu_device().network().head_backward(layer, x.data(), d_f.data(), d_x.data(), d_W.data(),
-                                       d_bias.data());
+  device.network().head(layer, on.input(x), on.output(f, points, outputs));
+  device.network().head_backward(layer, on.input(x), on.input(d_f),
+                                 on.output(d_x, x.rows(), channels), on.updated(d_W),
+                                 on.updated(d_bias));
+  on.fetch();
   EXPECT_TRUE(agrees(f, head(wide(x), wide(W), wide(bias))));
   EXPECT_TRUE(is_gradient(
       d_x, x, [&](const MatrixD& v) { return paired(d_f, head(v, wide(W), wide(bias))); }));
@@ -195,27 +239,34 @@ void check_head(int points, int channels, int outputs) {
 }
 
 TEST(Head, MatchesItsFormulaAndFiniteDifferences) {
-  for_each_instruction_set([] {
-    check_head(2, 1, 3);
-    check_head(29, 16, 32);
-    check_head(401, 19, 300);
+  for_each_device([](Device& device) {
+    check_head(device, 2, 1, 3);
+    check_head(device, 29, 16, 32);
+    check_head(device, 401, 19, 300);
+    check_head(device, 33, 250, 35);
+    check_head(device, 5, 33, 2048);
+    // More points than a GPU takes in one pass.
+    check_head(device, 16411, 2, 1);
   });
 }
 
 TEST(NormaliseRows, MatchesItsFormulaAndFiniteDifferences) {
-  for_each_instruction_set([] {
+  for_each_device([](Device& device) {
     Random random(5, "rows");
-    for (const auto& [rows, columns] : {std::array{2, 3}, {5, 16}, {701, 300}}) {
+    for (const auto& [rows, columns] : {std::array{2, 3}, {5, 16}, {701, 300}, {9, 2048}}) {
       Matrix x = random_matrix(rows, columns, random);
       x.row(1).setZero();
       Matrix d_y = random_matrix(rows, columns, random);
       d_y.row(1) *= 1e-3F;
       Matrix y = x;
       Matrix d_x = d_y;
-      Vector inverse_lengths(rows);
-      kernels::NetworkKernels& network = cpu_device().network();
-      network.normalise_rows(rows, columns, y.data(), inverse_lengths.data());
-      network.normalise_rows_backward(rows, columns, y.data(), inverse_lengths.data(), d_x.data());
+      DeviceArrays on(device);
+      float* unit_rows = on.updated(y);
+      float* inverse_lengths = on.scratch(rows);
+      device.network().normalise_rows(rows, columns, unit_rows, inverse_lengths);
+      device.network().normalise_rows_backward(rows, columns, unit_rows, inverse_lengths,
+                                               on.updated(d_x));
+      on.fetch();
       EXPECT_TRUE(agrees(y, normalise_rows(wide(x))));
       EXPECT_TRUE(
           is_gradient(d_x, x, [&](const MatrixD& v) { return paired(d_y, normalise_rows(v)); }));

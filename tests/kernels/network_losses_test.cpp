@@ -1,14 +1,14 @@
 #include <array>
 
-#include "kernels/cpu/cpu_device.hpp"
+#include "kernels/network_arrays.hpp"
 #include "kernels/network_reference.hpp"
-#include "support/instruction_sets.hpp"
+#include "support/devices.hpp"
 #include "support/random_arrays.hpp"
 
 namespace morphvq::reference {
 namespace {
 
-using kernels::cpu_device;
+using kernels::Device;
 
 Vector rising_spectrum(int size, Random& random) {
   Vector values(size);
@@ -17,19 +17,21 @@ Vector rising_spectrum(int size, Random& random) {
 }
 
 TEST(MapSystems, EachRowSolvesItsOwnSystem) {
-  for_each_instruction_set([] {
+  for_each_device([](Device& device) {
     Random random(6, "map systems");
-    for (const int size : {1, 5, 16, 33, 70}) {
+    for (const int size : {1, 5, 16, 33, 70, 256}) {
       const Vector values_1 = rising_spectrum(size, random);
       const Vector values_2 = rising_spectrum(size, random);
       const Matrix F = random_matrix(size, 2L * size, random) / std::sqrt(size);
       const Matrix gram = product_transposed(F, F);
       const Matrix rows = random_matrix(size, size, random);
-      std::vector<float> factors(kernels::map_factors_size(size));
+      DeviceArrays on(device);
+      float* factors = on.scratch(kernels::map_factors_size(size));
       Matrix C = rows;
-      cpu_device().network().factor_map_systems(
-          {{size, values_1.data(), values_2.data()}, gram.data(), 0.7F, 0.02F}, factors.data());
-      cpu_device().network().solve_map_systems(size, factors.data(), C.data());
+      device.network().factor_map_systems(
+          {{size, on.input(values_1), on.input(values_2)}, on.input(gram), 0.7F, 0.02F}, factors);
+      device.network().solve_map_systems(size, factors, on.updated(C));
+      on.fetch();
       const MatrixD penalties = 0.7 * spectral_gaps(values_1, values_2).array().square() + 0.02;
       EXPECT_TRUE(agrees(rows, wide(C) * wide(gram) + penalties.cwiseProduct(wide(C))));
     }
@@ -37,18 +39,25 @@ TEST(MapSystems, EachRowSolvesItsOwnSystem) {
 }
 
 TEST(Multipliers, MatchTheirFormulaAndFiniteDifferences) {
-  for_each_instruction_set([] {
+  for_each_device([](Device& device) {
     Random random(7, "multipliers");
-    for (const auto& [points, size, count] : {std::array{3, 1, 1}, {128, 16, 2}, {431, 70, 4}}) {
+    // The last has more points than a GPU takes in one pass.
+    for (const auto& [points, size, count] :
+         {std::array{3, 1, 1}, {128, 16, 2}, {431, 70, 4}, {16411, 3, 2}}) {
       const Matrix projector = random_matrix(size, points, random);
       const Matrix basis = random_matrix(points, size, random);
       const Matrix f = random_matrix(points, 7, random);
       const Matrix d_M = random_matrix(Index{count} * size, size, random);
       const kernels::Multipliers layer{points, size, projector.data(), basis.data(), 7, 2, count};
-      Matrix M = d_M;
+      DeviceArrays on(device);
+      kernels::Multipliers copy = layer;
+      copy.projector = on.input(projector);
+      copy.basis = on.input(basis);
+      Matrix M;
       Matrix d_f = f;
-      cpu_device().network().multipliers(layer, f.data(), M.data());
-      cpu_device().network().multipliers_backward(layer, d_M.data(), d_f.data());
+      device.network().multipliers(copy, on.input(f), on.output(M, d_M.rows(), size));
+      device.network().multipliers_backward(copy, on.input(d_M), on.updated(d_f));
+      on.fetch();
       EXPECT_TRUE(agrees(M, multipliers(layer, wide(f))));
       EXPECT_TRUE(is_gradient(
           d_f - f, f, [&](const MatrixD& v) { return paired(d_M, multipliers(layer, v)); }));
@@ -57,9 +66,9 @@ TEST(Multipliers, MatchTheirFormulaAndFiniteDifferences) {
 }
 
 TEST(SquaredError, MatchesItsFormulaAndFiniteDifferences) {
-  for_each_instruction_set([] {
+  for_each_device([](Device& device) {
     Random random(8, "squared error");
-    for (const int size : {1, 4, 19}) {
+    for (const int size : {1, 4, 19, 70}) {
       const Matrix E = random_matrix(3L * size, size, random);
       const auto loss = [&](const MatrixD& v) {
         return 2 *
@@ -67,7 +76,9 @@ TEST(SquaredError, MatchesItsFormulaAndFiniteDifferences) {
       };
       Matrix d_E = E;
       float sum = 1;
-      cpu_device().network().squared_error(3, size, 0.5F, d_E.data(), {2, &sum});
+      DeviceArrays on(device);
+      device.network().squared_error(3, size, 0.5F, on.updated(d_E), {2, on.updated(sum)});
+      on.fetch();
       EXPECT_NEAR(sum, 1 + loss(wide(E)), 1e-5);
       EXPECT_TRUE(is_gradient(d_E, E, loss));
     }
@@ -75,9 +86,9 @@ TEST(SquaredError, MatchesItsFormulaAndFiniteDifferences) {
 }
 
 TEST(LaplacianLoss, MatchesItsFormulaAndFiniteDifferences) {
-  for_each_instruction_set([] {
+  for_each_device([](Device& device) {
     Random random(9, "laplacian loss");
-    for (const int size : {2, 16, 35}) {
+    for (const int size : {2, 16, 35, 101}) {
       const Vector values_1 = rising_spectrum(size, random);
       const Vector values_2 = rising_spectrum(size, random);
       const double largest = std::max(values_1.maxCoeff(), values_2.maxCoeff());
@@ -89,15 +100,18 @@ TEST(LaplacianLoss, MatchesItsFormulaAndFiniteDifferences) {
       const Matrix C = random_matrix(size, size, random);
       Matrix d_C = C;
       float sum = 1;
-      cpu_device().network().laplacian_loss({size, values_1.data(), values_2.data()}, C.data(),
-                                            d_C.data(), {30, &sum});
+      DeviceArrays on(device);
+      device.network().laplacian_loss({size, on.input(values_1), on.input(values_2)}, on.input(C),
+                                      on.updated(d_C), {30, on.updated(sum)});
+      on.fetch();
       EXPECT_NEAR(sum, 1 + loss(wide(C)), 1e-5);
       EXPECT_TRUE(is_gradient(d_C - C, C, loss));
     }
   });
 }
 
-void check_teacher_loss(int query_count, int key_count, int channels) {
+void check_teacher_loss(Device& device, int query_count, int key_count, int channels,
+                        float sigma = 0.015F) {
   Random random(10, "teacher loss");
   const Matrix queries = random_matrix(query_count, channels, random).rowwise().normalized();
   const Matrix keys = random_matrix(key_count, channels, random).rowwise().normalized();
@@ -107,14 +121,18 @@ void check_teacher_loss(int query_count, int key_count, int channels) {
   const Matrix key_latent = 0.05F * random_matrix(key_count, 3, random);
   Matrix d_queries = queries;
   Matrix d_keys = keys;
-  const kernels::TeacherLoss loss{
-      {query_count, queries.data(), query_latent.data(), d_queries.data()},
-      {key_count, keys.data(), key_latent.data(), d_keys.data()},
-      channels,
-      0.03F,
-      0.015F};
+  const kernels::TeacherLoss loss{{.points = query_count, .latent = query_latent.data()},
+                                  {.points = key_count, .latent = key_latent.data()},
+                                  channels,
+                                  0.03F,
+                                  sigma};
+  DeviceArrays on(device);
+  kernels::TeacherLoss copy = loss;
+  copy.queries = {query_count, on.input(queries), on.input(query_latent), on.updated(d_queries)};
+  copy.keys = {key_count, on.input(keys), on.input(key_latent), on.updated(d_keys)};
   float sum = 1;
-  cpu_device().network().teacher_loss(loss, {2, &sum});
+  device.network().teacher_loss(copy, {2, on.updated(sum)});
+  on.fetch();
   EXPECT_NEAR(sum, 1 + 2 * teacher_loss(loss, wide(queries), wide(keys)), 1e-5 * sum);
   EXPECT_TRUE(is_gradient(d_queries - queries, queries,
                           [&](const MatrixD& v) { return 2 * teacher_loss(loss, v, wide(keys)); }));
@@ -124,23 +142,28 @@ void check_teacher_loss(int query_count, int key_count, int channels) {
 }
 
 TEST(TeacherLoss, MatchesItsFormulaAndFiniteDifferences) {
-  for_each_instruction_set([] {
-    check_teacher_loss(3, 5, 2);
-    check_teacher_loss(50, 32, 16);
-    check_teacher_loss(233, 301, 121);
+  for_each_device([](Device& device) {
+    check_teacher_loss(device, 3, 5, 2);
+    check_teacher_loss(device, 50, 32, 16);
+    check_teacher_loss(device, 233, 301, 121);
+    check_teacher_loss(device, 65, 17, 256);
+    // The narrowest target allowed: its exponents run to millions.
+    check_teacher_loss(device, 70, 129, 3, 1e-4F);
   });
 }
 
 TEST(Adam, TakesTwoStepsWorkedByHand) {
-  for_each_instruction_set([] {
+  for_each_device([](Device& device) {
     Matrix parameters = Matrix::Ones(1, 19);
     Matrix mean = Matrix::Zero(1, 19);
     Matrix square = mean;
     const auto take = [&](int step, float slope) {
       Matrix gradient = Matrix::Constant(1, 19, slope);
       gradient(0, 0) = 0;
-      cpu_device().network().adam(
-          {19, gradient.data(), mean.data(), square.data(), parameters.data(), step, 0.1F});
+      DeviceArrays on(device);
+      device.network().adam({19, on.input(gradient), on.updated(mean), on.updated(square),
+                             on.updated(parameters), step, 0.1F});
+      on.fetch();
       EXPECT_EQ(parameters(0, 0), 1);
     };
     // The first step is the rate, whatever the gradient's size.
@@ -154,13 +177,15 @@ TEST(Adam, TakesTwoStepsWorkedByHand) {
 }
 
 TEST(AddScaled, MatchesItsFormula) {
-  for_each_instruction_set([] {
+  for_each_device([](Device& device) {
     Random random(11, "add scaled");
     for (const int size : {1, 37, 200'003}) {
       const Matrix x = random_matrix(1, size, random);
       Matrix y = random_matrix(1, size, random);
       const MatrixD expected = wide(y) - 3 * wide(x);
-      cpu_device().network().add_scaled(size, -3, x.data(), y.data());
+      DeviceArrays on(device);
+      device.network().add_scaled(size, -3, on.input(x), on.updated(y));
+      on.fetch();
       EXPECT_TRUE(agrees(y, expected));
     }
   });

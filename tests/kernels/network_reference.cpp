@@ -88,6 +88,20 @@ RandomDiscs::RandomDiscs(int points, int extra_pairs, Random& random)
   inverse_disc_areas = disc_areas.cwiseInverse();
 }
 
+RandomDiscs RandomDiscs::repeated(int copies) const {
+  RandomDiscs all = *this;
+  for (int copy = 1; copy < copies; ++copy) {
+    const int first_edge = all.starts.back();
+    for (std::size_t i = 1; i < starts.size(); ++i) all.starts.push_back(first_edge + starts[i]);
+    for (const std::uint32_t link : links)
+      all.links.push_back(link + copy * areas.size() * fractions);
+    all.angles.insert(all.angles.end(), angles.begin(), angles.end());
+  }
+  all.areas = areas.replicate(copies, 1);
+  all.inverse_disc_areas = inverse_disc_areas.replicate(copies, 1);
+  return all;
+}
+
 kernels::Neighbourhoods RandomDiscs::view() const {
   return {static_cast<int>(areas.size()),
           static_cast<int>(links.size()),

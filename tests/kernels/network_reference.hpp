@@ -19,6 +19,8 @@ struct RandomDiscs {
   /// Point 0 neighbours every point but the last, which has no neighbours.
   RandomDiscs(int points, int extra_pairs, Random& random);
   [[nodiscard]] kernels::Neighbourhoods view() const;
+  /// So many unconnected copies, one after another.
+  [[nodiscard]] RandomDiscs repeated(int copies) const;
 
   Indices starts;
   std::vector<std::uint32_t> links;
