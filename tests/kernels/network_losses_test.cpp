@@ -23,7 +23,7 @@ TEST(MapSystems, EachRowSolvesItsOwnSystem) {
       const Vector values_1 = rising_spectrum(size, random);
       const Vector values_2 = rising_spectrum(size, random);
       const Matrix F = random_matrix(size, 2L * size, random) / std::sqrt(size);
-      const Matrix gram = product_transposed(F, F);
+      const Matrix gram = (wide(F) * wide(F).transpose()).cast<float>();
       const Matrix rows = random_matrix(size, size, random);
       DeviceArrays on(device);
       float* factors = on.scratch(kernels::map_factors_size(size));
