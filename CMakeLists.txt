@@ -38,7 +38,8 @@ target_compile_options(morphvq_kernels PRIVATE -O3)
 # AVX-512, AVX2, SSE4 and plain code, or NEON: the register tiles need vectors of a known length.
 target_compile_definitions(morphvq_kernels PUBLIC
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
-target_link_libraries(morphvq_kernels PUBLIC OpenMP::OpenMP_CXX PRIVATE PkgConfig::Highway)
+target_link_libraries(morphvq_kernels PUBLIC OpenMP::OpenMP_CXX
+                      PRIVATE PkgConfig::Highway PkgConfig::Lapack)
 include(kernels/cuda/cuda.cmake)
 
 # One library for each folder of src/. USES names the folders that it may include.

@@ -1,5 +1,6 @@
 #pragma once
 #include <cstddef>
+#include <span>
 #include <string>
 
 namespace morphvq::kernels {
@@ -40,6 +41,9 @@ class Device {
   /// For people: "CPU (AVX2)".
   [[nodiscard]] virtual std::string name() const = 0;
 
+  /// Bytes that this process may still allocate. Other programs can change that at any time.
+  [[nodiscard]] virtual std::size_t free_memory() = 0;
+
   [[nodiscard]] virtual void* allocate(std::size_t bytes) = 0;
   virtual void release(void* memory) noexcept = 0;
   virtual void copy_to_device(void* to, const void* from, std::size_t bytes) = 0;
@@ -47,6 +51,12 @@ class Device {
   virtual void set_zero(void* memory, std::size_t bytes) = 0;
 
   virtual void gemm(const Gemm& product) = 0;
+
+  /// Replaces a symmetric matrix by its eigenvectors, in the order of the rising `values`. Both are
+  /// host memory, since ranks exchange them. The matrix is column-major, and its lower triangle
+  /// counts. False if it is not finite or the solver did not converge.
+  [[nodiscard]] virtual bool symmetric_eigen(std::span<double> matrix,
+                                             std::span<double> values) = 0;
 
   [[nodiscard]] virtual MapKernels& maps() = 0;
   [[nodiscard]] virtual NetworkKernels& network() = 0;

@@ -21,6 +21,11 @@ struct NearestSearch {
   int* nearest_in_first = nullptr;   ///< (second.count)
 };
 
+/// About the most scratch memory, in bytes, that a search takes for each of its points.
+constexpr std::size_t search_scratch_per_point(int dimensions) {
+  return (dimensions + 10) * sizeof(float);
+}
+
 /// The functional map that a point map induces: fmap_12 = projector_2 · basis_1[p2p_21].
 struct PullBack {
   Operand projector_2;          ///< (size_2, points): least-squares fit to shape 2's basis.
@@ -51,6 +56,29 @@ struct BlockProduct {
   float* out = nullptr;           ///< (block_rows, block_size, vectors)
 };
 
+/// out = aᵀ b. Each panel's product is taken in single precision, and their sum in double.
+struct InnerProduct {
+  int panels = 0;
+  int panel_rows = 0;
+  int vectors = 0;
+  const float* a = nullptr;  ///< (panels, panel_rows, vectors)
+  const float* b = nullptr;  ///< Likewise.
+  double* out = nullptr;     ///< (vectors, vectors)
+};
+
+/// next = scale (image − current diag(shifts)) − previous, all (rows, vectors): a step of
+/// Chebyshev's recurrence or, with eigenvalues for shifts, the residuals.
+struct ShiftedStep {
+  int rows = 0;
+  int vectors = 0;
+  float scale = 1;
+  const float* shifts = nullptr;  ///< (vectors)
+  const float* image = nullptr;
+  const float* current = nullptr;
+  const float* previous = nullptr;  ///< Null for zero.
+  float* next = nullptr;            ///< May be `image`.
+};
+
 /// The kernels of registration, Consistent ZoomOut and the limit shape. Spans are host memory, and
 /// the pointers inside them device memory. A batch is the unit of parallel work.
 class MapKernels {
@@ -61,6 +89,8 @@ class MapKernels {
   virtual void nearest_neighbours(std::span<const NearestSearch> batch) = 0;
   virtual void pull_back(std::span<const PullBack> batch) = 0;
   virtual void block_product(const BlockProduct& product) = 0;
+  virtual void inner_product(const InnerProduct& product) = 0;
+  virtual void shifted_step(const ShiftedStep& step) = 0;
 };
 
 }  // namespace morphvq::kernels

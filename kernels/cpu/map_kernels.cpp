@@ -55,6 +55,16 @@ void multiply_block_row(const BlockProduct& product, int row) {
   }
 }
 
+void step_row(const ShiftedStep& step, std::size_t row) {
+  const std::size_t start = row * step.vectors;
+  float* next = step.next + start;
+  for (int j = 0; j < step.vectors; ++j) {
+    next[j] = step.scale * (step.image[start + j] - step.shifts[j] * step.current[start + j]);
+  }
+  if (step.previous == nullptr) return;
+  for (int j = 0; j < step.vectors; ++j) next[j] -= step.previous[start + j];
+}
+
 class CpuMapKernels final : public MapKernels {
  public:
   void nearest_neighbours(std::span<const NearestSearch> batch) override {
@@ -70,6 +80,32 @@ class CpuMapKernels final : public MapKernels {
   void block_product(const BlockProduct& product) override {
 #pragma omp parallel for schedule(dynamic)
     for (int row = 0; row < product.block_rows; ++row) multiply_block_row(product, row);
+  }
+
+  void inner_product(const InnerProduct& product) override {
+    const int n = product.vectors;
+    const std::size_t area = static_cast<std::size_t>(n) * n;
+    std::vector<float> parts(product.panels * area);
+#pragma omp parallel for
+    for (int panel = 0; panel < product.panels; ++panel) {
+      const std::size_t start = static_cast<std::size_t>(panel) * product.panel_rows * n;
+      serial_gemm({.rows = n,
+                   .columns = n,
+                   .depth = product.panel_rows,
+                   .a = {product.a + start, n, true},
+                   .b = {product.b + start, n},
+                   .c = &parts[panel * area],
+                   .c_stride = n});
+    }
+    std::fill_n(product.out, area, 0.0);
+    for (int panel = 0; panel < product.panels; ++panel) {
+      for (std::size_t i = 0; i < area; ++i) product.out[i] += parts[panel * area + i];
+    }
+  }
+
+  void shifted_step(const ShiftedStep& step) override {
+#pragma omp parallel for
+    for (int row = 0; row < step.rows; ++row) step_row(step, row);
   }
 };
 

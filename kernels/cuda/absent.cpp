@@ -7,6 +7,8 @@ namespace morphvq::kernels {
 
 GpuCensus find_gpus() { return {.why_none = "this program was built without CUDA"}; }
 
-Device& cuda_device(int /*ordinal*/) { throw std::logic_error(find_gpus().why_none); }
+Device& cuda_device(int /*ordinal*/, int /*sharers*/) {
+  throw std::logic_error(find_gpus().why_none);
+}
 
 }  // namespace morphvq::kernels

@@ -9,6 +9,7 @@
 #include "kernels/cuda/blas.hpp"
 #include "kernels/cuda/cuda_kernels.hpp"
 #include "kernels/cuda/runtime.cuh"
+#include "kernels/cuda/solver.hpp"
 #include "kernels/queued_work.hpp"
 
 namespace morphvq::kernels {
@@ -60,19 +61,31 @@ class ThreadQueue {
 
 class CudaDevice final : public Device {
  public:
-  explicit CudaDevice(int ordinal) : ordinal_(ordinal) {
+  CudaDevice(int ordinal, int sharers) : ordinal_(ordinal), sharers_(sharers) {
     check(cudaSetDevice(ordinal));
     cudaDeviceProp properties{};
     check(cudaGetDeviceProperties(&properties, ordinal));
     name_ = "GPU " + std::to_string(ordinal) + " (" + properties.name + ")";
     // By default the pool returns its free memory to the driver at every wait.
-    cudaMemPool_t pool = nullptr;
     std::uint64_t kept_bytes = std::numeric_limits<std::uint64_t>::max();
-    check(cudaDeviceGetDefaultMemPool(&pool, ordinal));
-    check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept_bytes));
+    check(cudaDeviceGetDefaultMemPool(&pool_, ordinal));
+    check(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &kept_bytes));
   }
 
   [[nodiscard]] std::string name() const override { return name_; }
+
+  /// An equal share of what the driver has left, and all that lies idle in this process's pool.
+  std::size_t free_memory() override {
+    queue();
+    std::size_t unclaimed = 0;
+    std::size_t total = 0;
+    std::uint64_t pooled = 0;
+    std::uint64_t used = 0;
+    check(cudaMemGetInfo(&unclaimed, &total));
+    check(cudaMemPoolGetAttribute(pool_, cudaMemPoolAttrUsedMemCurrent, &used));
+    check(cudaMemPoolGetAttribute(pool_, cudaMemPoolAttrReservedMemCurrent, &pooled));
+    return unclaimed / sharers_ + (pooled > used ? pooled - used : 0);
+  }
 
   void* allocate(std::size_t bytes) override {
     void* memory = nullptr;
@@ -97,6 +110,9 @@ class CudaDevice final : public Device {
     check(cudaMemsetAsync(memory, 0, bytes, stream()));
   }
   void gemm(const Gemm& product) override { blas_gemm(product); }
+  bool symmetric_eigen(std::span<double> matrix, std::span<double> values) override {
+    return solver_eigen(matrix, values);
+  }
   MapKernels& maps() override { return map_kernels(); }
   NetworkKernels& network() override { return network_kernels(); }
 
@@ -107,13 +123,15 @@ class CudaDevice final : public Device {
     return own;
   }
 
-  static CudaDevice& open(int ordinal) {
-    static CudaDevice first(ordinal);
+  static CudaDevice& open(int ordinal, int sharers = 1) {
+    static CudaDevice first(ordinal, sharers);
     return first;
   }
 
  private:
   int ordinal_;
+  int sharers_;
+  cudaMemPool_t pool_ = nullptr;
   std::string name_;
 };
 
@@ -138,6 +156,6 @@ GpuCensus find_gpus() {
   return {.why_none = cudaGetErrorString(status), .is_faulty = true};
 }
 
-Device& cuda_device(int ordinal) { return cuda::CudaDevice::open(ordinal); }
+Device& cuda_device(int ordinal, int sharers) { return cuda::CudaDevice::open(ordinal, sharers); }
 
 }  // namespace morphvq::kernels

@@ -15,6 +15,7 @@ struct GpuCensus {
 
 /// GPU number `ordinal` of find_gpus(). A process keeps to the first that it opens.
 /// Each host thread has its own queue: see kernels/queued_work.hpp.
-[[nodiscard]] Device& cuda_device(int ordinal);
+/// `sharers` is how many ranks use this GPU, and so divide its free memory.
+[[nodiscard]] Device& cuda_device(int ordinal, int sharers = 1);
 
 }  // namespace morphvq::kernels

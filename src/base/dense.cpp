@@ -6,11 +6,6 @@
 #include <stdexcept>
 
 #include <cblas.h>
-#define LAPACK_COMPLEX_CPP
-#define HAVE_LAPACK_CONFIG_H
-#include <lapacke.h>
-
-#include "kernels/cpu/cpu_device.hpp"
 
 namespace morphvq {
 namespace {
@@ -54,20 +49,21 @@ MatrixD row_gram(const MatrixD& A) {
   return gram.selfadjointView<Eigen::Lower>();
 }
 
-SymmetricEigen symmetric_eigen(const MatrixD& A) {
-  const auto n = static_cast<int>(A.rows());
-  SymmetricEigen result{VectorD(n), A};
-  if (LAPACKE_dsyevd(LAPACK_ROW_MAJOR, 'V', 'L', n, result.vectors.data(), n,
-                     result.values.data()) != 0) {
+SymmetricEigen symmetric_eigen(const MatrixD& A, kernels::Device& device) {
+  Eigen::MatrixXd columns = A;
+  VectorD values(A.rows());
+  if (!device.symmetric_eigen(std::span(columns.data(), columns.size()),
+                              std::span(values.data(), values.size()))) {
     throw std::runtime_error("a dense eigenproblem did not converge, or held non-finite numbers");
   }
-  return result;
+  return {values, columns};
 }
 
-MatrixD whitening(const MatrixD& G) {
+MatrixD whitening(const MatrixD& G, kernels::Device& device) {
   constexpr double rounding = 1e-7;
   const VectorD scales = G.diagonal().cwiseSqrt().cwiseInverse();
-  const SymmetricEigen eigen = symmetric_eigen(scales.asDiagonal() * G * scales.asDiagonal());
+  const SymmetricEigen eigen =
+      symmetric_eigen(scales.asDiagonal() * G * scales.asDiagonal(), device);
   return scales.asDiagonal() * eigen.vectors *
          eigen.values.cwiseMax(rounding).cwiseSqrt().cwiseInverse().asDiagonal();
 }

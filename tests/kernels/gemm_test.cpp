@@ -1,14 +1,15 @@
 #include <gtest/gtest.h>
 
-#include "kernels/cpu/cpu_device.hpp"
-#include "support/instruction_sets.hpp"
+#include "kernels/buffer.hpp"
+#include "support/devices.hpp"
 #include "support/random_arrays.hpp"
 
 namespace morphvq {
 namespace {
 
 /// Operands are blocks of wider matrices, so that a wrong stride or a stray store shows.
-void check_gemm(int rows, int columns, int depth, unsigned variant, Random& random) {
+void check_gemm(kernels::Device& device, int rows, int columns, int depth, unsigned variant,
+                Random& random) {
   const bool flip_a = (variant & 1U) != 0;
   const bool flip_b = (variant & 2U) != 0;
   const bool accumulate = (variant & 4U) != 0;
@@ -25,21 +26,25 @@ void check_gemm(int rows, int columns, int depth, unsigned variant, Random& rand
       expected(i, j) = static_cast<float>(sum);
     }
   }
-  kernels::cpu_device().gemm({.rows = rows,
-                              .columns = columns,
-                              .depth = depth,
-                              .a = {A.data(), static_cast<int>(A.cols()), flip_a},
-                              .b = {B.data(), static_cast<int>(B.cols()), flip_b},
-                              .c = C.data(),
-                              .c_stride = columns + 2,
-                              .accumulate = accumulate});
+  const auto a = kernels::Buffer<float>::from(device, A);
+  const auto b = kernels::Buffer<float>::from(device, B);
+  auto c = kernels::Buffer<float>::from(device, C);
+  device.gemm({.rows = rows,
+               .columns = columns,
+               .depth = depth,
+               .a = {a.data(), static_cast<int>(A.cols()), flip_a},
+               .b = {b.data(), static_cast<int>(B.cols()), flip_b},
+               .c = c.data(),
+               .c_stride = columns + 2,
+               .accumulate = accumulate});
+  c.download(C);
   // Sums of up to 300 terms of size 1, in single precision.
   EXPECT_TRUE(((C - expected).array().abs() < 2e-4F).all())
       << rows << " x " << columns << " x " << depth << ", variant " << variant;
 }
 
 TEST(Gemm, AgreesWithThePlainLoopOnAwkwardSizes) {
-  for_each_instruction_set([] {
+  for_each_device([](kernels::Device& device) {
     Random random(1, "gemm");
     for (const auto& [rows, columns, depth] : {std::array{1, 1, 1},
                                                {7, 3, 0},
@@ -49,7 +54,7 @@ TEST(Gemm, AgreesWithThePlainLoopOnAwkwardSizes) {
                                                {64, 64, 129},
                                                {401, 131, 90}}) {
       for (unsigned variant = 0; variant < 8; ++variant) {
-        check_gemm(rows, columns, depth, variant, random);
+        check_gemm(device, rows, columns, depth, variant, random);
       }
     }
   });

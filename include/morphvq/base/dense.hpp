@@ -1,4 +1,5 @@
 #pragma once
+#include "kernels/cpu/cpu_device.hpp"
 #include "morphvq/base/matrix.hpp"
 
 namespace morphvq {
@@ -16,11 +17,12 @@ struct SymmetricEigen {
   VectorD values;
   MatrixD vectors;
 };
-[[nodiscard]] SymmetricEigen symmetric_eigen(const MatrixD& A);
+[[nodiscard]] SymmetricEigen symmetric_eigen(const MatrixD& A,
+                                             kernels::Device& device = kernels::cpu_device());
 
 /// An R with Rᵀ G R = I: it makes vectors whose Gram matrix is G orthonormal. Directions that are
 /// lost in single precision are magnified only so far.
-[[nodiscard]] MatrixD whitening(const MatrixD& G);
+[[nodiscard]] MatrixD whitening(const MatrixD& G, kernels::Device& device = kernels::cpu_device());
 
 /// X with A X = B, for a symmetric positive definite A. Throws std::runtime_error for any other.
 [[nodiscard]] MatrixD solve_positive_definite(const MatrixD& A, const MatrixD& B);
