@@ -64,7 +64,7 @@ std::vector<PointMaps> FrozenPanel::match(const Matrix& features,
   batch.reserve(members.size());
   for (const int member : members)
     batch.push_back({specimen.cloud(), clouds[member].cloud(member_points)});
-  return Matches(device_, batch, specimen.columns()).download();
+  return match_pairs(device_, batch, specimen.columns());
 }
 
 Deformation FrozenPanel::register_surface(const SurfaceFields& surface) const {

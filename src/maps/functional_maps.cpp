@@ -37,33 +37,44 @@ std::vector<PairMaps> MapFitter::fit(ShapeTable<Matrix> features, int size) cons
     projectors[shape] = DeviceMatrix(device_, std::exchange(host_projectors[shape], {}));
   }
 
-  constexpr std::size_t batch_size = 512;  // Bounds the memory that point maps take.
-  const auto area = static_cast<std::size_t>(size) * size;
-  std::vector<PairMaps> maps(pairs_.size(), {Matrix(size, size), Matrix(size, size)});
-  for (std::size_t start = 0; start < pairs_.size(); start += batch_size) {
-    const auto pairs =
-        std::span(pairs_).subspan(start, std::min(batch_size, pairs_.size() - start));
-    std::vector<CloudPair> batch;
-    for (const Pair& pair : pairs) {
-      batch.push_back({clouds[pair.first].cloud(), clouds[pair.second].cloud()});
-    }
-    const Matches matches(device_, batch, clouds[shapes_.front()].columns());
+  return pairs_.empty() ? std::vector<PairMaps>() : fit_in_batches(clouds, projectors, size);
+}
 
-    kernels::Buffer<float> fmaps(device_, 2 * pairs.size() * area);
+std::vector<PairMaps> MapFitter::fit_in_batches(const ShapeTable<DeviceMatrix>& clouds,
+                                                const ShapeTable<DeviceMatrix>& projectors,
+                                                Index size) const {
+  std::vector<CloudPair> searches;
+  for (const auto [first, second] : pairs_) {
+    searches.push_back({clouds[first].cloud(), clouds[second].cloud()});
+  }
+  const int dimensions = clouds[shapes_.front()].columns();
+  const std::size_t area = size * size;
+  const std::size_t batch_size =
+      pairs_per_batch(device_, searches, dimensions, 2 * area * sizeof(float));
+  kernels::Buffer<float> fmaps(device_, 2 * std::min(batch_size, pairs_.size()) * area);
+  Matrix stacked(static_cast<Index>(fmaps.size()) / size, size);
+  std::vector<PairMaps> maps(pairs_.size());
+  for (std::size_t start = 0; start < pairs_.size(); start += batch_size) {
+    const std::size_t count = std::min(batch_size, pairs_.size() - start);
+    const Matches matches(device_, std::span(searches).subspan(start, count), dimensions);
     std::vector<kernels::PullBack> pulls;
     const auto pull = [&](int from, int to, const int* p2p) {
+      const int k = projectors[to].rows();
       pulls.push_back({projectors[to].operand(), device_bases_[from].operand(), p2p,
-                       clouds[to].rows(), size, size, fmaps.data() + pulls.size() * area});
+                       clouds[to].rows(), k, k, fmaps.data() + pulls.size() * area});
     };
-    for (std::size_t e = 0; e < pairs.size(); ++e) {
-      pull(pairs[e].first, pairs[e].second, matches.device_p2p_21(e));
-      pull(pairs[e].second, pairs[e].first, matches.device_p2p_12(e));
+    for (std::size_t e = 0; e < count; ++e) {
+      const auto [first, second] = pairs_[start + e];
+      pull(first, second, matches.device_p2p_21(e));
+      pull(second, first, matches.device_p2p_12(e));
     }
     device_.maps().pull_back(pulls);
-    for (std::size_t e = 0; e < pairs.size(); ++e) {
-      fmaps.download(maps[start + e].fmap_12, 2 * e * area);
-      fmaps.download(maps[start + e].fmap_21, (2 * e + 1) * area);
-    }
+    std::span filled(stacked.data(), pulls.size() * area);
+    fmaps.download(filled);
+    parallel_for(count, [&](int e) {
+      maps[start + e] = {stacked.middleRows(2 * e * size, size),
+                         stacked.middleRows((2 * e + 1) * size, size)};
+    });
   }
   return maps;
 }

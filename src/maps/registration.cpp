@@ -26,7 +26,7 @@ ShapeTable<Matrix> pull_together(const Communicator& comm, kernels::Device& devi
     for (const Pair& pair : pairs) {
       batch.push_back({clouds[pair.first].cloud(), clouds[pair.second].cloud()});
     }
-    const auto maps = Matches(device, batch, clouds[shapes.front()].columns()).download();
+    const auto maps = match_pairs(device, batch, clouds[shapes.front()].columns());
     for (std::size_t e = 0; e < pairs.size(); ++e) {
       const auto [first, second] = pairs[e];
       add_pull(pulls[first], features[second], maps[e].p2p_12, maps[e].p2p_21);

@@ -3,6 +3,7 @@
 #include "kernels/cpu/cpu_device.hpp"
 #include "morphvq/maps/functional_maps.hpp"
 #include "morphvq/maps/registration.hpp"
+#include "morphvq/parallel/pair_graph.hpp"
 #include "support/bones.hpp"
 #include "support/random_arrays.hpp"
 #include "support/shapes.hpp"
@@ -25,6 +26,59 @@ TEST(FunctionalMaps, RecoverAKnownChangeOfBasisInBothDirections) {
   // The projector's ridge shrinks a map by about 1e-4.
   EXPECT_TRUE(maps[0].fmap_21.isApprox(T, 1e-3F));
   EXPECT_TRUE((maps[0].fmap_12 * T).isIdentity(2e-3F));
+}
+
+/// The CPU, with as little free memory as it is told, and a note of its largest allocation.
+class CrampedDevice final : public kernels::Device {
+ public:
+  explicit CrampedDevice(std::size_t free_bytes) : free_bytes_(free_bytes) {}
+  std::string name() const override { return cpu_.name(); }
+  std::size_t free_memory() override { return free_bytes_; }
+  void* allocate(std::size_t bytes) override {
+    largest_allocation = std::max(largest_allocation, bytes);
+    return cpu_.allocate(bytes);
+  }
+  void release(void* memory) noexcept override { cpu_.release(memory); }
+  void copy_to_device(void* to, const void* from, std::size_t bytes) override {
+    cpu_.copy_to_device(to, from, bytes);
+  }
+  void copy_to_host(void* to, const void* from, std::size_t bytes) override {
+    cpu_.copy_to_host(to, from, bytes);
+  }
+  void set_zero(void* memory, std::size_t bytes) override { cpu_.set_zero(memory, bytes); }
+  void gemm(const kernels::Gemm& product) override { cpu_.gemm(product); }
+  bool symmetric_eigen(std::span<double> matrix, std::span<double> values) override {
+    return cpu_.symmetric_eigen(matrix, values);
+  }
+  kernels::MapKernels& maps() override { return cpu_.maps(); }
+  kernels::NetworkKernels& network() override { return cpu_.network(); }
+
+  std::size_t largest_allocation = 0;
+
+ private:
+  kernels::Device& cpu_ = cpu_device();
+  std::size_t free_bytes_;
+};
+
+TEST(FunctionalMaps, KeepToTheFreeMemoryAndDoNotDependOnIt) {
+  constexpr int n = 14;
+  Random random(1, "batches");
+  ShapeTable<Matrix> bases(n);
+  for (int shape = 0; shape < n; ++shape) bases[shape] = random_matrix(90 + shape, 6, random);
+  const auto fit_on = [&](kernels::Device& device) {
+    return MapFitter(Communicator::self(), device, all_pairs(n), bases).fit(bases, 6);
+  };
+  CrampedDevice roomy(std::size_t{1} << 30);
+  const std::vector<PairMaps> expected = fit_on(roomy);
+  for (const std::size_t free_bytes : {0, 120'000}) {
+    CrampedDevice cramped(free_bytes);
+    const std::vector<PairMaps> maps = fit_on(cramped);
+    EXPECT_LT(10 * cramped.largest_allocation, roomy.largest_allocation);
+    for (std::size_t e = 0; e < expected.size(); ++e) {
+      ASSERT_EQ(maps[e].fmap_12, expected[e].fmap_12);
+      ASSERT_EQ(maps[e].fmap_21, expected[e].fmap_21);
+    }
+  }
 }
 
 TEST(Deformation, FitsAPlantedSmoothDisplacement) {

@@ -31,6 +31,10 @@ class MapFitter {
   [[nodiscard]] std::vector<PairMaps> fit(ShapeTable<Matrix> features, int size) const;
 
  private:
+  [[nodiscard]] std::vector<PairMaps> fit_in_batches(const ShapeTable<DeviceMatrix>& clouds,
+                                                     const ShapeTable<DeviceMatrix>& projectors,
+                                                     Index size) const;
+
   Communicator comm_;
   kernels::Device& device_;
   Pairs pairs_;

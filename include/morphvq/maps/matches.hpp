@@ -62,6 +62,15 @@ class Matches {
   std::vector<kernels::NearestSearch> searches_;
 };
 
+/// How many of these pairs to match at once, if each needs `further_bytes` besides: few enough for
+/// the device's free memory, and at least one. No result depends on it.
+[[nodiscard]] std::size_t pairs_per_batch(kernels::Device& device, std::span<const CloudPair> pairs,
+                                          int dimensions, std::size_t further_bytes = 0);
+
+/// Any number of pairs, in such batches.
+[[nodiscard]] std::vector<PointMaps> match_pairs(kernels::Device& device,
+                                                 std::span<const CloudPair> pairs, int dimensions);
+
 /// One pair of host clouds.
 [[nodiscard]] PointMaps match_clouds(kernels::Device& device, const Matrix& first,
                                      const Matrix& second);
