@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
 
 #include "morphvq/base/dense.hpp"
 #include "morphvq/parallel/threads.hpp"
@@ -19,24 +18,11 @@ double largest_eigenvalue_bound(const Matrix& A) {
   return scale * std::pow(power.norm(), 1.0 / 8);
 }
 
-Indices with_shapes_of(const Indices& owned, const Pairs& pairs) {
-  const Indices touched = shapes_in(pairs);
-  Indices all;
-  std::set_union(owned.begin(), owned.end(), touched.begin(), touched.end(),
-                 std::back_inserter(all));
-  return all;
-}
-
 }  // namespace
 
 ConsistencyOperator::ConsistencyOperator(const Communicator& comm, kernels::Device& device,
                                          int shape_count, const MapNetwork& network, int size)
-    : device_(device),
-      size_(size),
-      owned_(owned_shapes(comm, shape_count)),
-      local_(with_shapes_of(owned_, network.pairs)),
-      exchange_(comm, local_),
-      degrees_(shape_count, 0) {
+    : space_(comm, device, shape_count, shapes_in(network.pairs), size), degrees_(shape_count, 0) {
   for (std::size_t e = 0; e < network.pairs.size(); ++e) {
     for (const int shape : {network.pairs[e].first, network.pairs[e].second}) {
       degrees_[shape] += network.weights[e].weight_12 + network.weights[e].weight_21;
@@ -45,11 +31,12 @@ ConsistencyOperator::ConsistencyOperator(const Communicator& comm, kernels::Devi
   comm.sum(degrees_);
   const ShapeTable<Matrix> diagonal = diagonal_blocks(network);
   // Each term of the form joins two shapes, so the matrix is at most twice its block diagonal.
-  for (const int shape : owned_) {
+  for (const int shape : space_.owned()) {
     upper_bound_ = std::max(upper_bound_, 2 * largest_eigenvalue_bound(diagonal[shape]));
   }
   upper_bound_ = comm.max(upper_bound_);
   store_blocks(network, diagonal);
+  index_blocks(network.pairs);
 }
 
 ShapeTable<Matrix> ConsistencyOperator::diagonal_blocks(const MapNetwork& network) const {
@@ -59,9 +46,9 @@ ShapeTable<Matrix> ConsistencyOperator::diagonal_blocks(const MapNetwork& networ
     pairs_at[network.pairs[e].second].push_back(e);
   }
   ShapeTable<Matrix> diagonal(degrees_.size());
-  parallel_for(local_.size(), [&](int i) {
-    const int shape = local_[i];
-    Matrix sum = Matrix::Zero(size_, size_);
+  parallel_for(space_.shapes().size(), [&](int i) {
+    const int shape = space_.shapes()[i];
+    Matrix sum = Matrix::Zero(space_.size(), space_.size());
     for (const int e : pairs_at[shape]) {
       const bool first = network.pairs[e].first == shape;
       const Matrix& leaving = first ? network.maps[e].fmap_12 : network.maps[e].fmap_21;
@@ -72,33 +59,48 @@ ShapeTable<Matrix> ConsistencyOperator::diagonal_blocks(const MapNetwork& networ
     }
     diagonal[shape] = sum / static_cast<float>(degrees_[shape]);
   });
-  exchange_.sum_to_owners(diagonal);
+  space_.exchange().sum_to_owners(diagonal);
   return diagonal;
 }
 
 void ConsistencyOperator::store_blocks(const MapNetwork& network,
                                        const ShapeTable<Matrix>& diagonal) {
-  const auto area = static_cast<std::size_t>(size_) * size_;
-  const auto row_of = [&](int shape) {
-    return static_cast<int>(std::lower_bound(local_.begin(), local_.end(), shape) - local_.begin());
-  };
-  stored_ = kernels::Buffer<float>(device_, (owned_.size() + network.pairs.size()) * area);
-  std::vector<std::vector<kernels::MatrixBlock>> rows(local_.size());
-  int stored = 0;
-  for (const int shape : owned_) {
-    rows[row_of(shape)].push_back({row_of(shape), stored, false});
-    stored_.upload(diagonal[shape], stored++ * area);
-  }
-  for (std::size_t e = 0; e < network.pairs.size(); ++e) {
+  const std::span<const int> owned = space_.owned();
+  const Index size = space_.size();
+  const std::size_t count = owned.size() + network.pairs.size();
+  const auto make_block = [&](std::size_t stored, auto&& block) {
+    if (stored < owned.size()) {
+      block = diagonal[owned[stored]];
+      return;
+    }
+    const std::size_t e = stored - owned.size();
     const auto [first, second] = network.pairs[e];
     const double scale = -1 / std::sqrt(degrees_[first] * degrees_[second]);
-    const Matrix block_21 =
-        static_cast<float>(scale * network.weights[e].weight_12) * network.maps[e].fmap_12 +
-        static_cast<float>(scale * network.weights[e].weight_21) *
-            network.maps[e].fmap_21.transpose();
-    rows[row_of(second)].push_back({row_of(first), stored, false});
-    rows[row_of(first)].push_back({row_of(second), stored, true});
-    stored_.upload(block_21, stored++ * area);
+    block = static_cast<float>(scale * network.weights[e].weight_12) * network.maps[e].fmap_12 +
+            static_cast<float>(scale * network.weights[e].weight_21) *
+                network.maps[e].fmap_21.transpose();
+  };
+  constexpr std::size_t blocks_per_copy = 256;
+  stored_ = kernels::Buffer<float>(space_.device(), count * size * size);
+  Matrix blocks;
+  for (std::size_t start = 0; start < count; start += blocks_per_copy) {
+    const std::size_t part = std::min(blocks_per_copy, count - start);
+    blocks.resize(static_cast<Index>(part) * size, size);
+    parallel_for(part, [&](int i) { make_block(start + i, blocks.middleRows(i * size, size)); });
+    stored_.upload(blocks, start * size * size);
+  }
+}
+
+void ConsistencyOperator::index_blocks(const Pairs& pairs) {
+  const Indices& shapes = space_.shapes();
+  Indices row_of(degrees_.size());
+  for (int row = 0; row < std::ssize(shapes); ++row) row_of[shapes[row]] = row;
+  std::vector<std::vector<kernels::MatrixBlock>> rows(shapes.size());
+  int stored = 0;
+  for (const int shape : space_.owned()) rows[row_of[shape]].push_back({row_of[shape], stored++});
+  for (const auto [first, second] : pairs) {
+    rows[row_of[second]].push_back({row_of[first], stored, false});
+    rows[row_of[first]].push_back({row_of[second], stored++, true});
   }
 
   Indices row_starts{0};
@@ -107,29 +109,18 @@ void ConsistencyOperator::store_blocks(const MapNetwork& network,
     blocks.insert(blocks.end(), row.begin(), row.end());
     row_starts.push_back(static_cast<int>(blocks.size()));
   }
-  row_starts_ = kernels::Buffer<int>::from(device_, row_starts);
-  blocks_ = kernels::Buffer<kernels::MatrixBlock>::from(device_, blocks);
+  row_starts_ = kernels::Buffer<int>::from(space_.device(), row_starts);
+  blocks_ = kernels::Buffer<kernels::MatrixBlock>::from(space_.device(), blocks);
 }
 
-ShapeTable<Matrix> ConsistencyOperator::apply(ShapeTable<Matrix> block) const {
-  exchange_.fetch(block);
-  if (!local_.empty()) {
-    const Matrix& any = block[local_.front()];
-    const std::size_t panel = any.size();
-    kernels::Buffer<float> in(device_, local_.size() * panel);
-    kernels::Buffer<float> out(device_, in.size());
-    for (std::size_t row = 0; row < local_.size(); ++row)
-      in.upload(block[local_[row]], row * panel);
-    device_.maps().block_product({static_cast<int>(local_.size()), size_,
-                                  static_cast<int>(any.cols()), row_starts_.data(), blocks_.data(),
-                                  stored_.data(), in.data(), out.data()});
-    for (std::size_t row = 0; row < local_.size(); ++row) {
-      out.download(block[local_[row]], row * panel);
-    }
-  }
-  exchange_.sum_to_owners(block);
-  exchange_.release(block);
-  return block;
+VectorBlock ConsistencyOperator::apply(VectorBlock& block) const {
+  space_.fetch(block);
+  VectorBlock image = space_.allocate(block.vectors);
+  space_.device().maps().block_product({static_cast<int>(space_.shapes().size()), space_.size(),
+                                        block.vectors, row_starts_.data(), blocks_.data(),
+                                        stored_.data(), block.values.data(), image.values.data()});
+  space_.sum_to_owners(image);
+  return image;
 }
 
 }  // namespace morphvq

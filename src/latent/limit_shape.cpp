@@ -38,7 +38,7 @@ LimitShape LimitShapeSolver::solve(const MapNetwork& network, int size, int late
   const auto n = static_cast<int>(block_.size());
   const ConsistencyOperator W(comm_, device_, n, network, size);
   grow_block(size, std::max(size, latent_size + least_spare_vectors));
-  lowest_eigenvectors(comm_, W, block_, latent_size, tolerance);
+  lowest_eigenvectors(W, block_, latent_size, tolerance);
 
   ShapeTable<Matrix> Y(n);
   ShapeTable<Matrix> laplacian_Y(n);
@@ -46,11 +46,12 @@ LimitShape LimitShapeSolver::solve(const MapNetwork& network, int size, int late
     Y[shape] = block_[shape].leftCols(latent_size) / static_cast<float>(std::sqrt(W.degree(shape)));
     laplacian_Y[shape] = eigenvalues_[shape].head(size).asDiagonal() * Y[shape];
   }
-  const MatrixD white = whitening(block_inner_product(comm_, Y, Y) / n);
+  const BlockSpace& space = W.space();
+  const VectorBlock latent = space.upload(Y);
+  const MatrixD energy = space.inner_product(latent, space.upload(laplacian_Y)) / n;
   const SymmetricEigen canonical =
-      symmetric_eigen(white.transpose() * block_inner_product(comm_, Y, laplacian_Y) * white / n);
-  rotate_block(comm_, Y, white * canonical.vectors);
-  return {std::move(Y), canonical.values.cast<float>()};
+      shared_eigenproblem(space, energy, space.inner_product(latent, latent) / n);
+  return {space.download(space.rotated(latent, canonical.vectors)), canonical.values.cast<float>()};
 }
 
 }  // namespace morphvq

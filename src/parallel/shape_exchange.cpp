@@ -27,6 +27,12 @@ ShapeExchange::ShapeExchange(const Communicator& comm, Indices needed)
   }
 }
 
+bool ShapeExchange::is_lent(int shape) const {
+  return std::any_of(lent_.begin(), lent_.end(), [&](const Indices& shapes) {
+    return std::binary_search(shapes.begin(), shapes.end(), shape);
+  });
+}
+
 void ShapeExchange::sum_to_owners(ShapeTable<Matrix>& table) const {
   transfer(table, borrowed_, lent_,
            [](Unpacker& unpack, Matrix& entry) { entry += unpack.take<Matrix>(); });

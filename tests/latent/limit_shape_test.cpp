@@ -65,7 +65,7 @@ TEST(DistributedLimitShape, EigenvaluesAreThoseOfTheAssembledMatrix) {
       Random random(1, "start", shape);
       block[shape] = random_matrix(map_size, map_size, random);
     }
-    const VectorD values = lowest_eigenvectors(comm, W, block, 6, 1e-4);
+    const VectorD values = lowest_eigenvectors(W, block, 6, 1e-4);
     const VectorD exact = symmetric_eigen(assembled_form(n, noisy_network(pairs, 0.08F))).values;
     EXPECT_LT((values - exact.head(map_size)).head(6).cwiseAbs().maxCoeff(), 1e-5);
     EXPECT_GE(W.upper_bound(), exact.maxCoeff());

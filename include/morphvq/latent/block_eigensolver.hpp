@@ -1,19 +1,20 @@
 #pragma once
+#include "morphvq/base/dense.hpp"
 #include "morphvq/latent/consistency_operator.hpp"
 
 namespace morphvq {
 
-/// Σ A_iᵀ B_i over all shapes, from each rank's own: one allreduce.
-[[nodiscard]] MatrixD block_inner_product(const Communicator& comm, const ShapeTable<Matrix>& A,
-                                          const ShapeTable<Matrix>& B);
-
-/// Replaces each of this rank's A_i by A_i R.
-void rotate_block(const Communicator& comm, ShapeTable<Matrix>& A, const MatrixD& R);
+/// Eigenvalues, rising, and the R with Rᵀ G R = I that makes Rᵀ A R diagonal. The root solves on
+/// its device and tells the others, so that all ranks rotate alike whatever devices they have.
+[[nodiscard]] SymmetricEigen shared_eigenproblem(const BlockSpace& space, const MatrixD& A,
+                                                 const MatrixD& G);
 
 /// Turns `block` into the operator's lowest eigenvectors, by subspace iteration with a Chebyshev
 /// filter (Zhou et al. 2006). The first `wanted` reach a residual of `tolerance`; further vectors
 /// speed that up. Returns the eigenvalues. Throws std::runtime_error if it does not converge.
-VectorD lowest_eigenvectors(const Communicator& comm, const ConsistencyOperator& W,
-                            ShapeTable<Matrix>& block, int wanted, double tolerance);
+///
+/// `block` holds (size, vectors) for each of this rank's shapes. It stays on the device throughout.
+VectorD lowest_eigenvectors(const ConsistencyOperator& W, ShapeTable<Matrix>& block, int wanted,
+                            double tolerance);
 
 }  // namespace morphvq

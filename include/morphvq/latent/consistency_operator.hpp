@@ -1,4 +1,5 @@
 #pragma once
+#include "morphvq/latent/block_space.hpp"
 #include "morphvq/latent/map_network.hpp"
 
 namespace morphvq {
@@ -13,8 +14,10 @@ class ConsistencyOperator {
   ConsistencyOperator(const Communicator& comm, kernels::Device& device, int shape_count,
                       const MapNetwork& network, int size);
 
-  /// A block of vectors holds (size, vectors) for each of this rank's shapes.
-  [[nodiscard]] ShapeTable<Matrix> apply(ShapeTable<Matrix> block) const;
+  [[nodiscard]] const BlockSpace& space() const { return space_; }
+
+  /// W times the block, of which only the borrowed panels change.
+  [[nodiscard]] VectorBlock apply(VectorBlock& block) const;
 
   /// No eigenvalue is above this.
   [[nodiscard]] double upper_bound() const { return upper_bound_; }
@@ -22,13 +25,11 @@ class ConsistencyOperator {
 
  private:
   [[nodiscard]] ShapeTable<Matrix> diagonal_blocks(const MapNetwork& network) const;
+  /// The owned shapes' diagonal blocks, then each pair's block (second, first).
   void store_blocks(const MapNetwork& network, const ShapeTable<Matrix>& diagonal);
+  void index_blocks(const Pairs& pairs);
 
-  kernels::Device& device_;
-  int size_;
-  Indices owned_;
-  Indices local_;  ///< The shapes that this rank owns or its pairs touch: its block rows.
-  ShapeExchange exchange_;
+  BlockSpace space_;
   std::vector<double> degrees_;
   double upper_bound_ = 0;
   kernels::Buffer<int> row_starts_;

@@ -22,6 +22,9 @@ class ShapeExchange {
   /// `needed` may repeat shapes and name this rank's own.
   ShapeExchange(const Communicator& comm, Indices needed);
 
+  /// Whether another rank needs this shape of this rank's. Not collective.
+  [[nodiscard]] bool is_lent(int shape) const;
+
   /// Fills the needed entries from their owners.
   template <class T>
   void fetch(ShapeTable<T>& table) const {
