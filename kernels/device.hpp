@@ -60,6 +60,9 @@ class Device {
 
   [[nodiscard]] virtual MapKernels& maps() = 0;
   [[nodiscard]] virtual NetworkKernels& network() = 0;
+
+  /// Its memory is not the host's, so arrays that are used again are worth keeping there.
+  [[nodiscard]] virtual bool has_own_memory() const { return false; }
 };
 
 }  // namespace morphvq::kernels

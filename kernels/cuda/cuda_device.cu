@@ -115,6 +115,7 @@ class CudaDevice final : public Device {
   }
   MapKernels& maps() override { return map_kernels(); }
   NetworkKernels& network() override { return network_kernels(); }
+  [[nodiscard]] bool has_own_memory() const override { return true; }
 
   /// Every call passes here, so no thread can reach the wrong GPU or go unwaited for.
   static ThreadQueue& queue() {

@@ -19,7 +19,7 @@ struct Widened {
   }
 };
 
-/// The whole block calls. Each warp stages its own points' features, a channel from each lane.
+/// The whole warp calls. It stages its own points' features, a channel from each lane.
 __device__ __forceinline__ Widened widen(const Head& layer, const float* __restrict__ x) {
   __shared__ float4 staged[block_warps][head_warp_points][warp_lanes];
   const std::ptrdiff_t C = layer.channels;

@@ -9,7 +9,7 @@ Descriptors describe(kernels::Device& device, const TrainedNetwork& network,
                      const TrainingShape& shape, const NetworkSettings& settings) {
   const Weights weights(device, settings, network.parameters);
   Workspace work(device);
-  const NetworkPass pass(work, weights, shape);
+  const NetworkPass pass(work, weights, upload_shape(work, shape));
   return {work.download<Matrix>(pass.outputs().matching),
           work.download<Matrix>(pass.outputs().spectral)};
 }

@@ -35,4 +35,16 @@ DeviceShape upload_shape(Workspace& work, const TrainingShape& shape) {
   return copy;
 }
 
+void DeviceShapes::keep(kernels::Device& device, const Indices& wanted, std::size_t bytes) {
+  Workspace& memory = memory_ ? *memory_ : memory_.emplace(device);
+  for (const int shape : wanted) {
+    if (memory.bytes() >= bytes) return;
+    if (!is_resident(shape)) resident_[shape] = upload_shape(memory, table_[shape]);
+  }
+}
+
+DeviceShape DeviceShapes::get(Workspace& work, int shape) const {
+  return is_resident(shape) ? resident_.at(shape) : upload_shape(work, table_[shape]);
+}
+
 }  // namespace morphvq

@@ -12,16 +12,15 @@ namespace {
 /// A shape of the group, between its forward and backward passes.
 class Member {
  public:
-  Member(Workspace& work, const Weights& weights, const TrainingShape& shape, int first_descriptor,
+  Member(Workspace& work, const Weights& weights, const DeviceShape& shape, int first_descriptor,
          const NetworkSettings& settings)
       : work_(work), pass_(work, weights, shape), d_outputs_(pass_.zero_gradients()) {
     if (settings.descriptor_weight == 0) return;
-    const DeviceShape& on_device = pass_.shape();
-    const int size = on_device.basis.columns;
-    layer_ = {.points = on_device.basis.rows,
+    const int size = shape.basis.columns;
+    layer_ = {.points = shape.basis.rows,
               .size = size,
-              .projector = on_device.projector.data,
-              .basis = on_device.basis.data,
+              .projector = shape.projector.data,
+              .basis = shape.basis.data,
               .channels = settings.descriptor_channels,
               .first = first_descriptor,
               .count = settings.commuted_descriptors};
@@ -140,9 +139,8 @@ class PairLosses {
 
 }  // namespace
 
-void group_gradient(Workspace& work, const Weights& weights,
-                    const ShapeTable<TrainingShape>& shapes, const TrainingGroup& group,
-                    const NetworkSettings& settings, float* result) {
+void group_gradient(Workspace& work, const Weights& weights, const DeviceShapes& shapes,
+                    const TrainingGroup& group, const NetworkSettings& settings, float* result) {
   const Workspace::Scope scope(work);
   const Architecture& net = weights.architecture();
   const int size = static_cast<int>(group.shapes.size());
@@ -151,7 +149,7 @@ void group_gradient(Workspace& work, const Weights& weights,
   std::vector<Member> members;
   members.reserve(size);
   for (const int shape : group.shapes) {
-    members.emplace_back(work, weights, shapes[shape], group.first_descriptor, settings);
+    members.emplace_back(work, weights, shapes.get(work, shape), group.first_descriptor, settings);
   }
   const PairLosses losses(work, settings, size * (size - 1), result + net.parameter_count);
   for (int b = 1; b < size; ++b) {

@@ -1,16 +1,17 @@
 #include "morphvq/hsn/network_pass.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace morphvq {
 
 using kernels::feature_planes;
 
-NetworkPass::NetworkPass(Workspace& work, const Weights& weights, const TrainingShape& shape)
+NetworkPass::NetworkPass(Workspace& work, const Weights& weights, DeviceShape shape)
     : work_(work),
       weights_(weights),
       net_(weights.architecture()),
-      shape_(upload_shape(work, shape)),
+      shape_(std::move(shape)),
       layer_tapes_(net_.convolutions.size()),
       stage_tapes_(net_.stages.size()) {
   finish(descend(0, lift()));

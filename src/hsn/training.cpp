@@ -16,13 +16,24 @@ namespace {
 
 using kernels::Buffer;
 
+/// The memory for shapes that stay on the device between steps. The node's ranks may share one
+/// device, and half of it is left for activations. Copies in the host's own memory gain nothing.
+/// Collective.
+std::size_t resident_bytes(const Communicator& comm, kernels::Device& device) {
+  const int ranks = comm.ranks_on_node();
+  return device.has_own_memory() ? device.free_memory() / 2 / ranks : 0;
+}
+
 /// This rank's part of each step, and its copy of the weights and the optimiser.
 class Trainer {
  public:
-  Trainer(const Communicator& comm, kernels::Device& device, const NetworkSettings& settings,
+  Trainer(const Communicator& comm, kernels::Device& device,
+          const ShapeTable<TrainingShape>& shapes, const NetworkSettings& settings,
           const TrainingSchedule& schedule, std::uint64_t seed)
       : comm_(comm),
         device_(device),
+        shapes_(shapes),
+        resident_bytes_(resident_bytes(comm, device)),
         settings_(settings),
         schedule_(schedule),
         weights_(device, settings, initial_parameters(Architecture(settings), seed)),
@@ -40,7 +51,7 @@ class Trainer {
     }
   }
 
-  /// What this rank's groups use in the steps [first, end).
+  /// What this rank's groups use in the steps [first, end), and its device does not hold.
   [[nodiscard]] Indices needed_shapes(int first, int end) const {
     Indices needed;
     for (int step = first; step < end; ++step) {
@@ -48,12 +59,15 @@ class Trainer {
         std::ranges::copy(schedule_.group(step, group).shapes, std::back_inserter(needed));
       }
     }
+    std::erase_if(needed, [this](int shape) { return shapes_.is_resident(shape); });
     return needed;
   }
 
+  void keep_on_device(const Indices& shapes) { shapes_.keep(device_, shapes, resident_bytes_); }
+
   /// Returns the losses.
-  Eigen::Vector<float, loss_count> take_step(int step, const ShapeTable<TrainingShape>& shapes) {
-    sum_own_groups(step, shapes);
+  Eigen::Vector<float, loss_count> take_step(int step) {
+    sum_own_groups(step);
     total_.download(host_total_);
     comm_.sum(std::span(host_total_.data(), host_total_.size()));
     if (!std::isfinite(host_total_.sum())) {
@@ -62,7 +76,7 @@ class Trainer {
                       "learning_rate, or raise map_ridge.",
                       step + 1, schedule_.steps()));
     }
-    total_.upload(host_total_);
+    if (comm_.size() > 1) total_.upload(host_total_);
     weights_.update({.gradient = total_.data(),
                      .mean = mean_.data(),
                      .square = square_.data(),
@@ -79,11 +93,11 @@ class Trainer {
 
  private:
   /// Each group has a result of its own, so the sum does not depend on which thread took which.
-  void sum_own_groups(int step, const ShapeTable<TrainingShape>& shapes) {
+  void sum_own_groups(int step) {
     std::atomic<std::size_t> next = 0;
     parallel_for(workspaces_.size(), [&](int worker) {
       for (std::size_t i = next++; i < groups_.size(); i = next++) {
-        group_gradient(workspaces_[worker], weights_, shapes, schedule_.group(step, groups_[i]),
+        group_gradient(workspaces_[worker], weights_, shapes_, schedule_.group(step, groups_[i]),
                        settings_, results_[i].data());
       }
     });
@@ -96,6 +110,8 @@ class Trainer {
 
   const Communicator& comm_;
   kernels::Device& device_;
+  DeviceShapes shapes_;
+  std::size_t resident_bytes_;
   const NetworkSettings& settings_;
   const TrainingSchedule& schedule_;
   Weights weights_;
@@ -138,16 +154,18 @@ TrainedNetwork train_network(const Communicator& comm, kernels::Device& device,
                              std::uint64_t seed, const Progress& progress) {
   const TrainingSchedule schedule(settings, static_cast<int>(shapes.size()), seed);
   if (settings.teacher_weight > 0) check_teacher(comm, shapes);
-  Trainer trainer(comm, device, settings, schedule, seed);
+  Trainer trainer(comm, device, shapes, settings, schedule, seed);
   const int steps = schedule.steps();
   const int loan = steps_per_loan(comm, shapes, schedule);
   Matrix losses(steps, loss_count);
   for (int step = 0; step < steps;) {
     const int end = step + std::min(loan, steps - step);
-    const ShapeExchange exchange(comm, trainer.needed_shapes(step, end));
+    const Indices needed = trainer.needed_shapes(step, end);
+    const ShapeExchange exchange(comm, needed);
     exchange.fetch(shapes);
+    trainer.keep_on_device(needed);
     for (; step < end; ++step) {
-      losses.row(step) = trainer.take_step(step, shapes);
+      losses.row(step) = trainer.take_step(step);
       progress((step + 1.0) / steps);
     }
     exchange.release(shapes);

@@ -5,8 +5,11 @@ namespace morphvq {
 void* Workspace::take(std::size_t bytes) {
   if (used_ == arrays_.size()) arrays_.emplace_back();
   kernels::Buffer<std::byte>& array = arrays_[used_++];
-  // Shapes differ a little in their numbers of edges.
-  if (array.size() < bytes) array = kernels::Buffer<std::byte>(*device_, bytes + bytes / 16);
+  if (const std::size_t held = array.size(); held < bytes) {
+    // Shapes differ a little in their numbers of edges.
+    array = kernels::Buffer<std::byte>(*device_, bytes + bytes / 16);
+    bytes_ += array.size() - held;
+  }
   return array.data();
 }
 

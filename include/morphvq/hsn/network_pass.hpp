@@ -16,7 +16,7 @@ struct NetworkOutputs {
 /// A block is y = σ(x + conv(σ(conv(x)))). The activations stay in the workspace for backward().
 class NetworkPass {
  public:
-  NetworkPass(Workspace& work, const Weights& weights, const TrainingShape& shape);
+  NetworkPass(Workspace& work, const Weights& weights, DeviceShape shape);
 
   [[nodiscard]] const DeviceShape& shape() const { return shape_; }
   [[nodiscard]] const NetworkOutputs& outputs() const { return outputs_; }

@@ -53,6 +53,8 @@ class Workspace {
 
   [[nodiscard]] kernels::Device& device() const { return *device_; }
   [[nodiscard]] kernels::NetworkKernels& kernels() const { return device_->network(); }
+  /// Of all the arrays that it holds.
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
   /// Uninitialised.
   [[nodiscard]] float* floats(std::size_t count);
@@ -89,6 +91,7 @@ class Workspace {
   kernels::Device* device_;
   std::vector<kernels::Buffer<std::byte>> arrays_;
   std::size_t used_ = 0;
+  std::size_t bytes_ = 0;
 };
 
 }  // namespace morphvq
