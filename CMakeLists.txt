@@ -80,13 +80,16 @@ add_module(latent USES maps)
 
 add_module(stats USES base)
 
+# Programs that use it link morphvq_cuda too, and its tests the emulation instead.
+add_module(device USES parallel)
+
 add_module(pipeline USES io align hsn latent stats
            LIBRARIES tomlplusplus::tomlplusplus PkgConfig::XxHash)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 if(cli_sources)
   add_executable(morphvq ${cli_sources})
-  target_link_libraries(morphvq PRIVATE morphvq_pipeline morphvq_synth)
+  target_link_libraries(morphvq PRIVATE morphvq_pipeline morphvq_synth morphvq_device morphvq_cuda)
 endif()
 
 if(MORPHVQ_TESTS)

@@ -21,19 +21,26 @@ files() {
 # One line for each run of clang-tidy, the largest first. Most of a run goes into the libraries'
 # headers, so a folder's sources share one. Highway sources include themselves, and each benchmark
 # is a program: those stand alone. A header is checked with the sources of its folder.
+# CUDA sources stand alone too, and are read as the C++ that the tests' emulated GPU compiles.
 tidy_units() {
   local -A units=()
-  local source unit header
+  local source unit header folder unbuilt='^$'
+  if ! grep -q emulated_cuda build/compile_commands.json; then
+    echo "lint: CUDA is not in this build, so clang-tidy leaves out what needs it" >&2
+    unbuilt='\.cu$|^tests/(emulation|device)/'
+  fi
   while read -r source; do
     unit=$(dirname "$source")
-    if [[ $unit == perf ]] || grep -q foreach_target "$source"; then unit=$source; fi
+    if [[ $unit == perf || $source == *.cu ]] || grep -q foreach_target "$source"; then unit=$source; fi
     units[$unit]+=" $source"
   done < <({
-    files '\.cpp$'
-    for header in $(files '\.hpp$'); do
-      compgen -G "$(dirname "${header/#include\/morphvq/src}")/*.cpp" || true
+    files '\.(cpp|cu)$'
+    for header in $(files '\.(hpp|cuh)$'); do
+      folder=$(dirname "${header/#include\/morphvq/src}")
+      compgen -G "$folder/*.cpp" || true
+      compgen -G "$folder/*.cu" || true
     done
-  } | sort -u)
+  } | sort -u | grep -Ev "$unbuilt")
   for unit in "${units[@]}"; do echo "${#unit}$unit"; done | sort -rn | cut -d ' ' -f 2-
 }
 

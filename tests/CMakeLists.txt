@@ -5,8 +5,16 @@ add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC morphvq_mesh GTest::gtest GTest::gmock PkgConfig::Highway)
 
+function(add_test_on_ranks module ranks filter)
+  add_test(NAME ${module}_${ranks}_ranks
+           COMMAND ${MPIEXEC_EXECUTABLE} -n ${ranks} --oversubscribe
+                   $<TARGET_FILE:${module}_tests> --gtest_filter=${filter})
+  set_tests_properties(${module}_${ranks}_ranks PROPERTIES PROCESSORS 2 ENVIRONMENT
+                       "OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1")
+endfunction()
+
 # tests/MODULE/*.cpp become the target MODULE_tests. Suites named Distributed* run on 3 ranks too.
-foreach(module kernels base parallel mesh io synth align maps hsn latent stats pipeline)
+foreach(module base parallel mesh io synth align maps hsn latent stats pipeline)
   file(GLOB sources CONFIGURE_DEPENDS ${module}/*.cpp)
   if(NOT sources)
     continue()
@@ -16,17 +24,16 @@ foreach(module kernels base parallel mesh io synth align maps hsn latent stats p
   target_sources(${module}_tests PRIVATE support/devices/cpu.cpp)
   add_test(NAME ${module} COMMAND ${module}_tests)
   if(module MATCHES "^(parallel|synth|align|maps|hsn|latent)$")
-    add_test(NAME ${module}_3_ranks COMMAND ${MPIEXEC_EXECUTABLE} -n 3 --oversubscribe
-                                            $<TARGET_FILE:${module}_tests> --gtest_filter=Distributed*)
-    set_tests_properties(${module}_3_ranks PROPERTIES PROCESSORS 2 ENVIRONMENT
-                         "OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1")
+    add_test_on_ranks(${module} 3 Distributed*)
   endif()
 endforeach()
 
+add_subdirectory(gpu)
+file(GLOB sources CONFIGURE_DEPENDS kernels/cpu_*.cpp)
+add_executable(kernels_tests ${sources} support/devices/cpu.cpp)
+target_link_libraries(kernels_tests PRIVATE kernel_test_cases test_support)
+add_test(NAME kernels COMMAND kernels_tests)
+
 if(CUDAToolkit_FOUND)
   add_subdirectory(emulation)
-  file(GLOB sources CONFIGURE_DEPENDS kernels/*.cpp)
-  list(FILTER sources EXCLUDE REGEX assignment_test)
-  add_executable(emulated_kernels_tests EXCLUDE_FROM_ALL ${sources} support/devices/cuda.cpp)
-  target_link_libraries(emulated_kernels_tests PRIVATE test_support emulated_cuda)
 endif()

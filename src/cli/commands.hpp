@@ -1,7 +1,9 @@
 #pragma once
 #include <CLI/CLI.hpp>
 #include <functional>
+#include <string>
 
+#include "kernels/device.hpp"
 #include "morphvq/parallel/communicator.hpp"
 
 namespace morphvq {
@@ -15,5 +17,9 @@ struct Command {
 [[nodiscard]] Command add_run_command(CLI::App& app);
 [[nodiscard]] Command add_landmarks_command(CLI::App& app);
 [[nodiscard]] Command add_synth_command(CLI::App& app);
+
+/// Adds --device, and later opens what it named and tells the user of a GPU that was passed over.
+void add_device_option(CLI::App& command, std::string& wanted);
+[[nodiscard]] kernels::Device& start_device(const Communicator& comm, const std::string& wanted);
 
 }  // namespace morphvq

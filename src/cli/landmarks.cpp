@@ -4,7 +4,6 @@
 #include <string>
 
 #include "commands.hpp"
-#include "kernels/cpu/cpu_device.hpp"
 #include "morphvq/parallel/shared_errors.hpp"
 #include "morphvq/pipeline/landmark_transfer.hpp"
 
@@ -15,6 +14,7 @@ struct LandmarksOptions {
   std::string run;
   std::vector<std::string> templates;
   std::string output;
+  std::string device;
 };
 
 void carry_landmarks(const Communicator& comm, const LandmarksOptions& options) {
@@ -29,11 +29,12 @@ void carry_landmarks(const Communicator& comm, const LandmarksOptions& options) 
       }
     }
   });
-  const auto sets = transfer_landmarks(comm, kernels::cpu_device(), options.run, templates);
+  kernels::Device& device = start_device(comm, options.device);
+  const auto sets = transfer_landmarks(comm, device, options.run, templates);
   if (!comm.is_root()) return;
   write_landmarks(file, sets);
-  fmt::print(stderr, "{} landmarks on each of {} specimens are in {}\n", sets.front().labels.size(),
-             sets.size(), file.string());
+  fmt::print(stderr, "{} landmarks on each of {} specimens are in {} (found on {})\n", sets.front().labels.size(),
+             sets.size(), file.string(), device.name());
 }
 
 }  // namespace
@@ -48,6 +49,7 @@ Command add_landmarks_command(CLI::App& app) {
                    "Tables specimen,landmark,x,y,z for one or more specimens of the run")
       ->required();
   landmarks->add_option("-o,--output", options->output, "The folder for landmarks.csv")->required();
+  add_device_option(*landmarks, options->device);
   landmarks->footer("Example: morphvq landmarks analysis --templates placed.csv -o carried");
   return {landmarks, [options](const Communicator& comm) { carry_landmarks(comm, *options); }};
 }

@@ -5,7 +5,6 @@
 #include <string>
 
 #include "commands.hpp"
-#include "kernels/cpu/cpu_device.hpp"
 #include "morphvq/parallel/shared_errors.hpp"
 
 namespace morphvq {
@@ -19,14 +18,11 @@ struct RunOptions {
   std::optional<std::string> pairs;
   std::optional<std::string> config;
   std::optional<int> seed;
-  std::string device = "auto";
+  std::string device;
   bool keep_checkpoints = false;
 };
 
 RunRequest make_request(const RunOptions& options) {
-  if (options.device == "cuda") {
-    throw InputError("this build has no CUDA back end. Use --device cpu, or leave the option out.");
-  }
   Settings settings = options.config ? read_settings(*options.config, options.preset)
                                      : preset_settings(options.preset.value_or("default"));
   settings.pairs = options.pairs.value_or(settings.pairs);
@@ -54,8 +50,7 @@ Command add_run_command(CLI::App& app) {
       ->check(CLI::IsMember({"auto", "all"}));
   run->add_option("--config", options->config, "Settings in TOML, such as a run's settings.toml")
       ->check(CLI::ExistingFile);
-  run->add_option("--device", options->device, "Where the kernels run")
-      ->check(CLI::IsMember({"auto", "cpu", "cuda"}));
+  add_device_option(*run, options->device);
   run->add_option("--seed", options->seed, "Decides every random choice; 0 by default");
   run->add_flag("--keep-checkpoints", options->keep_checkpoints,
                 "Keep the prepared meshes, so that other settings start from them");
@@ -63,7 +58,7 @@ Command add_run_command(CLI::App& app) {
   return {run, [options](const Communicator& comm) {
             RunRequest request;
             share_input_errors(comm, [&] { request = make_request(*options); });
-            run_analysis(comm, kernels::cpu_device(), request);
+            run_analysis(comm, start_device(comm, options->device), request);
           }};
 }
 

@@ -32,6 +32,16 @@ void post(auto start, Bytes& message, int peer, std::vector<MPI_Request>& reques
   }
 }
 
+/// MPI_Comm_size or MPI_Comm_rank among the ranks of this node.
+int ask_node(auto query) {
+  MPI_Comm node = MPI_COMM_NULL;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  int answer = 0;
+  query(node, &answer);
+  MPI_Comm_free(&node);
+  return answer;
+}
+
 }  // namespace
 
 MpiSession::MpiSession() {
@@ -110,15 +120,9 @@ std::vector<Bytes> Communicator::gather_bytes(const Bytes& mine) const {
   return by_rank;
 }
 
-int Communicator::ranks_on_node() const {
-  if (size_ == 1) return 1;
-  MPI_Comm node = MPI_COMM_NULL;
-  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &node);
-  int count = 0;
-  MPI_Comm_size(node, &count);
-  MPI_Comm_free(&node);
-  return count;
-}
+int Communicator::ranks_on_node() const { return size_ == 1 ? 1 : ask_node(MPI_Comm_size); }
+
+int Communicator::rank_on_node() const { return size_ == 1 ? 0 : ask_node(MPI_Comm_rank); }
 
 void Communicator::abort(int status) const {
   if (size_ > 1) MPI_Abort(MPI_COMM_WORLD, status);

@@ -9,8 +9,21 @@ target_link_libraries(emulated_cuda PUBLIC morphvq_kernels ${CMAKE_DL_LIBS} PRIV
 # Misaligned vectors and indices beyond an array's bounds stop the test.
 set(kernel_checks -fsanitize=alignment,bounds -fno-sanitize-recover=all)
 set(emulated_options -include ${CMAKE_CURRENT_SOURCE_DIR}/language.hpp ${kernel_checks}
-    -fdata-sections -fno-strict-aliasing -Wno-unknown-pragmas CACHE INTERNAL "")
-set_source_files_properties(${cuda_sources} PROPERTIES LANGUAGE CXX
+    -fdata-sections -fno-strict-aliasing -Wno-unknown-pragmas)
+file(GLOB planted_faults CONFIGURE_DEPENDS ../device/*.cu)
+set_source_files_properties(${cuda_sources} ${planted_faults} PROPERTIES LANGUAGE CXX
                             COMPILE_OPTIONS "${emulated_options}")
 target_link_options(emulated_cuda INTERFACE ${kernel_checks} -rdynamic LINKER:--wrap=dlopen
                     LINKER:-T,${CMAKE_CURRENT_SOURCE_DIR}/shared_memory.ld)
+
+add_executable(emulated_kernels_tests ../support/devices/cuda.cpp)
+target_link_libraries(emulated_kernels_tests PRIVATE kernel_test_cases test_support emulated_cuda)
+add_test(NAME emulated_kernels COMMAND emulated_kernels_tests)
+
+file(GLOB sources CONFIGURE_DEPENDS ../device/*.cpp)
+add_executable(device_tests ${sources} ${planted_faults})
+target_link_libraries(device_tests PRIVATE test_support morphvq_device morphvq_pipeline
+                                           morphvq_synth emulated_cuda)
+add_test(NAME device COMMAND device_tests)
+add_test_on_ranks(device 2 WholeJob.DefaultPreset)
+add_test_on_ranks(device 3 Distributed*)

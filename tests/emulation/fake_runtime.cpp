@@ -53,6 +53,10 @@ void enqueue(cudaStream_t stream, std::function<void()> work) {
 cudaError_t launch_grid(const cudaLaunchConfig_t& config, const void* kernel,
                         std::function<void()> thread) {
   if (!within_limits(config, kernel)) return cudaErrorInvalidConfiguration;
+  if (machine.launches_to_lose > 0) {
+    --machine.launches_to_lose;
+    return cudaSuccess;
+  }
   enqueue(config.stream, [config, thread = std::move(thread)] { run_grid(config, thread); });
   return cudaSuccess;
 }

@@ -39,10 +39,11 @@ void reject_host_pointers(std::span<const std::byte> argument);
 [[nodiscard]] cudaError_t launch_grid(const cudaLaunchConfig_t& config, const void* kernel,
                                       std::function<void()> thread);
 
-/// What the driver reports. Tests may change it.
+/// The emulated node. Tests may change it.
 struct Machine {
   int driver_version = CUDART_VERSION;
-  int gpus = 1;
+  int gpus = 2;
+  int launches_to_lose = 0;  ///< The next so many kernels do nothing, and report success.
 };
 inline Machine machine;
 

@@ -56,6 +56,8 @@ class Communicator {
 
   /// How many ranks share this rank's node, itself included.
   [[nodiscard]] int ranks_on_node() const;
+  /// How many of those have a lower rank.
+  [[nodiscard]] int rank_on_node() const;
 
   /// Ends every rank of the job, from any one of them.
   [[noreturn]] void abort(int status) const;
