@@ -12,7 +12,8 @@ struct Cloud {
 };
 
 /// Euclidean nearest neighbours between two clouds, in both directions. Distances are compared as
-/// |a|² − 2 a·b + |b|² in single precision, so clouds should lie around the origin.
+/// |a|² − 2 a·b + |b|² in single precision, so clouds should lie around the origin. Of equal points
+/// the first is taken. The CPU is fastest when the first four coordinates spread the points most.
 struct NearestSearch {
   Cloud first;
   Cloud second;

@@ -68,8 +68,7 @@ void step_row(const ShiftedStep& step, std::size_t row) {
 class CpuMapKernels final : public MapKernels {
  public:
   void nearest_neighbours(std::span<const NearestSearch> batch) override {
-#pragma omp parallel for schedule(dynamic)
-    for (const NearestSearch& search : batch) serial_nearest(search);
+    cpu::nearest_neighbours(batch);
   }
 
   void pull_back(std::span<const PullBack> batch) override {

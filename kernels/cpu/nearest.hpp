@@ -1,9 +1,10 @@
 #pragma once
+#include <span>
+
 #include "kernels/map_kernels.hpp"
 
 namespace morphvq::kernels::cpu {
 
-/// One search, on the calling thread.
-void serial_nearest(const NearestSearch& search);
+void nearest_neighbours(std::span<const NearestSearch> batch);
 
 }  // namespace morphvq::kernels::cpu

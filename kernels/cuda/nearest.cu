@@ -5,13 +5,12 @@
 #include <cmath>
 #include <cstddef>
 #include <limits>
-#include <map>
-#include <tuple>
 #include <vector>
 
 #include "kernels/buffer.hpp"
 #include "kernels/cuda/nearest.cuh"
 #include "kernels/cuda/runtime.cuh"
+#include "kernels/distinct_clouds.hpp"
 
 namespace morphvq::kernels::cuda {
 namespace {
@@ -225,29 +224,25 @@ __global__ void __launch_bounds__(search_threads, 2)
   atomicMin(winners + pair[side].first_winner + point, distance << 32 | nearest);
 }
 
-/// Where a batch lies in scratch memory. A cloud that is in many pairs is packed once.
+/// Where a batch lies in scratch memory.
 struct SearchPlan {
   explicit SearchPlan(std::span<const NearestSearch> batch) {
+    const DistinctClouds distinct(batch);
+    for (const auto& [cloud, dimensions] : distinct.entries) {
+      clouds.push_back({cloud, dimensions, packed_floats});
+      packed_floats += tiles_of(cloud.count) * tile_floats(dimensions);
+    }
     for (const NearestSearch& search : batch) {
-      add(search.first, search.dimensions, search.nearest_in_second);
-      add(search.second, search.dimensions, search.nearest_in_first);
+      for (int* nearest : {search.nearest_in_second, search.nearest_in_first}) {
+        const PackedCloud& packed = clouds[distinct.of_side[sides.size()]];
+        sides.push_back({packed, winners, nearest});
+        winners += packed.cloud.count;
+      }
       row_tiles = std::max(row_tiles, tiles_of(search.first.count));
       column_tiles = std::max(column_tiles, tiles_of(search.second.count));
     }
   }
 
-  void add(const Cloud& cloud, int dimensions, int* nearest) {
-    const auto [known, is_new] =
-        places.try_emplace({cloud.points, cloud.count, dimensions}, clouds.size());
-    if (is_new) {
-      clouds.push_back({cloud, dimensions, packed_floats});
-      packed_floats += tiles_of(cloud.count) * tile_floats(dimensions);
-    }
-    sides.push_back({clouds[known->second], winners, nearest});
-    winners += cloud.count;
-  }
-
-  std::map<std::tuple<const float*, int, int>, std::size_t> places;
   std::vector<PackedCloud> clouds;
   std::vector<SearchSide> sides;
   std::size_t packed_floats = 0;

@@ -44,11 +44,12 @@ double surface_gap(const OrientedSamples& first, const OrientedSamples& second,
   Indices on_b(a.rows());
   Indices on_a(b.rows());
   for (int iteration = 0;; ++iteration) {
-    kernels::cpu::serial_nearest({{a.data(), static_cast<int>(a.rows())},
-                                  {b.data(), static_cast<int>(b.rows())},
-                                  3,
-                                  on_b.data(),
-                                  on_a.data()});
+    const kernels::NearestSearch search{{a.data(), static_cast<int>(a.rows())},
+                                        {b.data(), static_cast<int>(b.rows())},
+                                        3,
+                                        on_b.data(),
+                                        on_a.data()};
+    kernels::cpu::nearest_neighbours({&search, 1});
     Matrix from(a.rows() + b.rows(), 3);
     Matrix to(from.rows(), 3);
     from << b(on_b, Eigen::all), b;

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <limits>
+
 #include "kernels/buffer.hpp"
 #include "support/devices.hpp"
 #include "support/random_arrays.hpp"
@@ -93,6 +95,36 @@ TEST(NearestNeighbours, TakeBatchesOfUnequalPairsThatShareClouds) {
                                      random_matrix(150, 3, random)};
     check_nearest(device, clouds, {{0, 1}, {3, 4}, {1, 2}, {2, 0}, {2, 2}});
     check_nearest(device, clouds, {});
+  });
+}
+
+TEST(NearestNeighbours, LookFarWhenLaterCoordinatesOutweighTheFirst) {
+  for_each_device([](Device& device) {
+    Random random(1, "surfaces");
+    // On spheres most of a cloud can be ruled out, except for the few points that stand apart.
+    const auto sphere = [&](int points, float centre) {
+      Matrix cloud = 0.02F * random_matrix(points, 6, random);
+      cloud.leftCols(3) = random_matrix(points, 3, random).rowwise().normalized();
+      cloud.col(0).array() += centre;
+      for (int i = 0; i < points; i += 97) cloud(i, 5) = 3;
+      return cloud;
+    };
+    check_nearest(device, {sphere(1500, 0), sphere(700, 0.05F), sphere(300, 3)}, {{0, 1}, {2, 0}});
+  });
+}
+
+TEST(NearestNeighbours, GiveValidIndicesForPointsThatAreNotFinite) {
+  for_each_device([](Device& device) {
+    Random random(1, "not finite");
+    Matrix spoiled = random_matrix(150, 3, random);
+    spoiled(7, 0) = std::numeric_limits<float>::infinity();
+    spoiled(90, 1) = -std::numeric_limits<float>::infinity();
+    spoiled(31, 2) = std::numeric_limits<float>::quiet_NaN();
+    const std::vector<Matrix> clouds{spoiled, Matrix::Constant(150, 3, spoiled(31, 2))};
+    for (const Neighbours& found : search(device, clouds, {{0, 0}, {0, 1}, {1, 0}})) {
+      for (const int index : found.in_second) ASSERT_TRUE(index >= 0 && index < 150);
+      for (const int index : found.in_first) ASSERT_TRUE(index >= 0 && index < 150);
+    }
   });
 }
 
