@@ -123,7 +123,7 @@ __device__ __forceinline__ void filter_column(const ConvolutionPass& pass, const
 
 __global__ void __launch_bounds__(block_threads, 3)
     convolve_kernel(ConvolutionPass pass, int block_points) {
-  float* tile = dynamic_shared<float>();
+  auto* tile = dynamic_shared<float>();
   const int thread = static_cast<int>(threadIdx.x);
   const int threads = static_cast<int>(blockDim.x);
   const int first = pass.first + static_cast<int>(blockIdx.x) * block_points;

@@ -96,7 +96,8 @@ __global__ void head_backward_kernel(Head layer, const float* __restrict__ x,
 }
 
 dim3 head_grid(const Head& layer) {
-  return dim3(groups_of(head_block_points, layer.points), groups_of(warp_lanes, layer.outputs));
+  const dim3 grid(groups_of(head_block_points, layer.points), groups_of(warp_lanes, layer.outputs));
+  return grid;
 }
 
 void head_pass_backward(const Head& layer, const float* x, const float* d_f, float* d_z, float* d_x,

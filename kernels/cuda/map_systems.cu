@@ -25,7 +25,7 @@ __device__ void load_map_system(const MapSystems& systems, float* S) {
 /// Columns are scaled only at the end. Step j then reads column j alone and writes only to its
 /// right, so one barrier a step is enough.
 __global__ void factor_map_systems_kernel(MapSystems systems, float* __restrict__ factors) {
-  float* S = dynamic_shared<float>();
+  auto* S = dynamic_shared<float>();
   const int size = systems.spectra.size;
   const int across = static_cast<int>(threadIdx.x);
   const int down = static_cast<int>(threadIdx.y);
@@ -55,7 +55,7 @@ __global__ void factor_map_systems_kernel(MapSystems systems, float* __restrict_
 __global__ void solve_map_systems_kernel(int size, const float* __restrict__ factors,
                                          float* __restrict__ rows) {
   const int entries = triangle_row(size);
-  float* L = dynamic_shared<float>();
+  auto* L = dynamic_shared<float>();
   float* solved = L + entries;
   const int i = static_cast<int>(threadIdx.x);
   factors += std::size_t{blockIdx.x} * entries;

@@ -21,7 +21,8 @@ target_link_libraries(emulated_kernels_tests PRIVATE kernel_test_cases test_supp
 add_test(NAME emulated_kernels COMMAND emulated_kernels_tests)
 
 file(GLOB sources CONFIGURE_DEPENDS ../device/*.cpp)
-add_executable(device_tests ${sources} ${planted_faults})
+add_executable(device_tests ${sources} ${planted_faults} ../hsn/devices_test.cpp ../hsn/blobs.cpp
+                            ../support/devices/cuda.cpp)
 target_link_libraries(device_tests PRIVATE test_support morphvq_device morphvq_pipeline
                                            morphvq_synth emulated_cuda)
 add_test(NAME device COMMAND device_tests)
