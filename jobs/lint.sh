@@ -21,7 +21,7 @@ files() {
 # One line for each run of clang-tidy, the largest first. Most of a run goes into the libraries'
 # headers, so a folder's sources share one. Highway sources include themselves, and each benchmark
 # is a program: those stand alone. A header is checked with the sources of its folder.
-# CUDA sources stand alone too, and are read as the C++ that the tests' emulated GPU compiles.
+# So do the tests' rival devices, and CUDA sources, read as the C++ that the tests' emulated GPU compiles.
 tidy_units() {
   local -A units=()
   local source unit header folder unbuilt='^$'
@@ -31,7 +31,8 @@ tidy_units() {
   fi
   while read -r source; do
     unit=$(dirname "$source")
-    if [[ $unit == perf || $source == *.cu ]] || grep -q foreach_target "$source"; then unit=$source; fi
+    if [[ $unit == perf || $unit == tests/support/devices || $source == *.cu ]] ||
+      grep -q foreach_target "$source"; then unit=$source; fi
     units[$unit]+=" $source"
   done < <({
     files '\.(cpp|cu)$'

@@ -145,14 +145,15 @@ cudaStream_t stream() { return CudaDevice::queue().stream(); }
 }  // namespace cuda
 
 GpuCensus find_gpus() {
-  int driver_version = 0;
-  cuda::check(cudaDriverGetVersion(&driver_version));
-  if (driver_version == 0) return {.why_none = "no NVIDIA driver is installed"};
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status == cudaSuccess && count > 0) return {.count = count, .why_none = ""};
   if (status == cudaSuccess || status == cudaErrorNoDevice || status == cudaErrorStubLibrary) {
     return {.why_none = "the NVIDIA driver shows no device"};
+  }
+  int driver_version = 0;
+  if (cudaDriverGetVersion(&driver_version) == cudaSuccess && driver_version == 0) {
+    return {.why_none = "no NVIDIA driver is installed"};
   }
   return {.why_none = cudaGetErrorString(status), .is_faulty = true};
 }

@@ -7,6 +7,7 @@
 
 #include "kernels/cpu/cpu_device.hpp"
 #include "kernels/cuda/cuda_device.hpp"
+#include "kernels/queued_work.hpp"
 #include "morphvq/device/self_check.hpp"
 #include "morphvq/parallel/shared_errors.hpp"
 
@@ -36,6 +37,8 @@ GpuStart start_gpu(int rank_on_node, int ranks_on_node) {
     start.wrong_kernels = kernels_unlike_the_cpu(*start.device);
   } catch (const std::runtime_error& error) {
     start.obstacle = error.what();
+    // A failed GPU goes on failing, and a job on the CPU must not wait for it.
+    kernels::wait_for_own_queue = nullptr;
   }
   return start;
 }

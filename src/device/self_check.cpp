@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <stdexcept>
 
 #include "kernels/cpu/cpu_device.hpp"
 #include "probe.hpp"
@@ -20,9 +21,13 @@ bool arrays_agree(const std::vector<double>& found, const std::vector<double>& e
 }
 
 std::vector<std::vector<double>> results_on(kernels::Device& device, const KernelProbe& kernel) {
-  Probe probe(device);
-  kernel.call(probe);
-  return probe.results();
+  try {
+    Probe probe(device);
+    kernel.call(probe);
+    return probe.results();
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(std::string("while checking ") + kernel.name + ", " + error.what());
+  }
 }
 
 }  // namespace

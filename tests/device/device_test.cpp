@@ -2,13 +2,17 @@
 #include <gtest/gtest.h>
 #include <omp.h>
 
+#include <algorithm>
 #include <barrier>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "emulation/gpu.hpp"
 #include "kernels/buffer.hpp"
 #include "kernels/cpu/cpu_device.hpp"
 #include "kernels/cuda/cuda_device.hpp"
+#include "kernels/queued_work.hpp"
 #include "morphvq/device/choice.hpp"
 #include "morphvq/device/self_check.hpp"
 #include "morphvq/parallel/shared_errors.hpp"
@@ -80,10 +84,11 @@ class DistributedChoice : public testing::Test {
         [&] { return choose_device(comm, wanted); },
         ThrowsMessage<SharedInputError>(AllOf(HasSubstr(reason), HasSubstr("--device cpu"))));
   }
-  void expect_cpu(const testing::Matcher<std::string>& remark) const {
+  /// Expects that "auto" takes the CPU.
+  [[nodiscard]] std::string remark_on_cpu() const {
     const DeviceChoice choice = choose_device(comm, "auto");
     EXPECT_EQ(&choice.device, &kernels::cpu_device());
-    EXPECT_THAT(choice.remark, remark);
+    return choice.remark;
   }
   [[nodiscard]] bool is_last_rank() const { return comm.rank() == comm.size() - 1; }
 
@@ -99,17 +104,23 @@ TEST_F(DistributedChoice, RanksTakeTheGpusInTurn) {
 
 TEST_F(DistributedChoice, WithoutAGpuAutoIsSilentAndCudaIsRefused) {
   machine.gpus = 0;
-  expect_cpu("");
+  EXPECT_EQ(remark_on_cpu(), "");
   expect_refusal("cuda", "no device");
   machine.driver_version = 0;
-  expect_cpu("");
+  EXPECT_EQ(remark_on_cpu(), "");
   expect_refusal("cuda", "no NVIDIA driver");
 }
 
 TEST_F(DistributedChoice, AnOldDriverOnOneRankIsReportedToAll) {
   if (is_last_rank()) machine.driver_version = 11000;
-  expect_cpu(HasSubstr("driver version is insufficient"));
+  EXPECT_THAT(remark_on_cpu(), HasSubstr("driver version is insufficient"));
   expect_refusal("cuda", "driver version is insufficient");
+}
+
+TEST_F(DistributedChoice, AGpuThatCrashesIsLeftBehind) {
+  machine.has_crashed = is_last_rank();
+  EXPECT_THAT(remark_on_cpu(), AllOf(HasSubstr("checking gemm"), HasSubstr("illegal memory")));
+  EXPECT_NO_THROW(kernels::finish_queued_work());
 }
 
 TEST_F(DistributedChoice, AWrongKernelOnOneRankStopsAll) {

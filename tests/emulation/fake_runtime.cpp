@@ -76,6 +76,8 @@ const char* cudaGetErrorString(cudaError_t status) {
       return "out of memory";
     case cudaErrorInvalidConfiguration:
       return "invalid configuration argument";
+    case cudaErrorIllegalAddress:
+      return "an illegal memory access was encountered";
     case cudaErrorInsufficientDriver:
       return "CUDA driver version is insufficient for CUDA runtime version";
     default:
@@ -138,11 +140,12 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) 
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-  if (stream->work.empty()) return cudaSuccess;
+  const cudaError_t status = machine.has_crashed ? cudaErrorIllegalAddress : cudaSuccess;
+  if (stream->work.empty()) return status;
   const std::lock_guard lock(gpu_lock);
   const MemoryAccess access;
   for (const auto& work : std::exchange(stream->work, {})) work();
-  return cudaSuccess;
+  return status;
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {

@@ -43,6 +43,7 @@ void reject_host_pointers(std::span<const std::byte> argument);
 struct Machine {
   int driver_version = CUDART_VERSION;
   int gpus = 2;
+  bool has_crashed = false;  ///< Every wait reports an illegal address.
   int launches_to_lose = 0;  ///< The next so many kernels do nothing, and report success.
 };
 inline Machine machine;
