@@ -1,10 +1,12 @@
 find_package(benchmark REQUIRED)
 
-# perf/MODULE_benchmark.cpp becomes the target MODULE_benchmark.
-file(GLOB benchmarks CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_benchmark.cpp)
-foreach(source ${benchmarks})
-  string(REPLACE "_benchmark.cpp" "" module ${source})
-  add_executable(${module}_benchmark ${source})
-  target_link_libraries(${module}_benchmark PRIVATE morphvq_${module} test_support
-                                                    benchmark::benchmark)
-endforeach()
+add_executable(mesh_benchmark mesh_benchmark.cpp)
+target_link_libraries(mesh_benchmark PRIVATE test_support benchmark::benchmark)
+
+file(GLOB sources CONFIGURE_DEPENDS device/*.cpp)
+add_executable(device_benchmark ${sources})
+target_include_directories(device_benchmark PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(device_benchmark PRIVATE morphvq_hsn morphvq_synth morphvq_cuda)
+if(CUDAToolkit_FOUND)
+  target_compile_definitions(device_benchmark PRIVATE MORPHVQ_HAS_CUDA)
+endif()

@@ -22,7 +22,7 @@ struct PosedBone {
 };
 
 /// Posed by its true landmarks, so that these tests do not depend on the alignment.
-inline PosedBone posed_bone(int index, int vertices = 1500) {
+inline PosedBone posed_bone(int index, int vertices = 1500, int eigenpairs = 40) {
   const auto centred = [](const Points& points) {
     return Points(points.rowwise() - points.colwise().mean());
   };
@@ -42,7 +42,7 @@ inline PosedBone posed_bone(int index, int vertices = 1500) {
     posed.mesh.faces.col(1).swap(posed.mesh.faces.col(2));
     for (SurfacePoint& point : posed.landmarks) std::swap(point.weights[1], point.weights[2]);
   }
-  posed.fields = surface_fields(posed.mesh, eigenbasis(posed.mesh, 40));
+  posed.fields = surface_fields(posed.mesh, eigenbasis(posed.mesh, eigenpairs));
   return posed;
 }
 
