@@ -9,8 +9,9 @@
 # ratio and target. The targets are for an H100 with 16 cores; one that is missed is marked, and is
 # no failure. Exit status: 0 if every check passed, 1 if one failed, 2 if it cannot start.
 #
-# A checkout is built first. After that the steps have 570 seconds in all, and one that is cut short
-# has failed. It needs compute-sanitizer on the PATH, and NumPy and PyTorch in python3 or $PYTHON.
+# A checkout is built first, with nvcc. The steps then have 150 seconds each and 570 in all, and one
+# that is cut short has failed. They need compute-sanitizer on the PATH, cuBLAS and cuSOLVER where the
+# loader finds them, and NumPy and PyTorch in python3 or $PYTHON.
 set -euo pipefail
 
 root=$(dirname "$(dirname "$(realpath "$0")")")
@@ -58,7 +59,7 @@ whole_run() {
   step "run_$1" "$morphvq" run "$out/bones/meshes" -o "$out/run_$1" --device "$2" \
     --config "$out/settings.toml" --threads $threads
   step "landmarks_$1" "$morphvq" landmarks "$out/run_$1" --templates "$out/templates.csv" \
-    -o "$out/landmarks_$1"
+    -o "$out/landmarks_$1" --device "$2"
 }
 
 whole_runs() {
@@ -88,7 +89,7 @@ mkdir -p "$out"
 if [[ -d $root/libexec ]]; then
   morphvq=$root/bin/morphvq tests=$root/bin/cuda_tests benchmark=$root/bin/device_benchmark
 else
-  "$root/jobs/setup.sh" all
+  "$root/jobs/setup.sh" morphvq cuda_tests device_benchmark
   morphvq=$root/build/morphvq tests=$root/build/tests/cuda_tests
   benchmark=$root/build/perf/device_benchmark
 fi
