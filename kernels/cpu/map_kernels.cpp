@@ -1,5 +1,7 @@
 #include "kernels/map_kernels.hpp"
 
+#include <hwy/aligned_allocator.h>
+
 #include <algorithm>
 #include <cstddef>
 #include <vector>
@@ -12,27 +14,36 @@ namespace morphvq::kernels::cpu {
 namespace {
 
 void serial_pull_back(const PullBack& map) {
-  // Rows are gathered a few at a time, so that they are still in cache for the product.
+  // Rows are gathered a few at a time, so that they are still in cache for the product. Zeros fill
+  // them to whole vectors, which spares the product a second copy.
   constexpr int chunk = 128;
-  const std::size_t width = map.size_1;
-  std::vector<float> gathered(chunk * width);
+  constexpr int widest_vector = 16;
+  const int width = (map.size_1 + widest_vector - 1) / widest_vector * widest_vector;
+  const std::size_t scratch_size = static_cast<std::size_t>(chunk + map.size_2) * width;
+  const auto scratch = hwy::AllocateAligned<float>(scratch_size);
+  std::fill_n(scratch.get(), scratch_size, 0.0F);
+  float* gathered = scratch.get();
+  float* sums = gathered + chunk * width;
   for (int first = 0; first < map.points; first += chunk) {
     const int count = std::min(chunk, map.points - first);
     for (int i = 0; i < count; ++i) {
       const std::size_t row = map.p2p_21[first + i];
-      std::copy_n(map.basis_1.data + row * map.basis_1.stride, width, &gathered[i * width]);
+      std::copy_n(map.basis_1.data + row * map.basis_1.stride, map.size_1, gathered + i * width);
     }
     Operand projector = map.projector_2;
     projector.data +=
         static_cast<std::size_t>(first) * (projector.transposed ? projector.stride : 1);
     serial_gemm({.rows = map.size_2,
-                 .columns = map.size_1,
+                 .columns = width,
                  .depth = count,
                  .a = projector,
-                 .b = {gathered.data(), map.size_1},
-                 .c = map.fmap_12,
-                 .c_stride = map.size_1,
-                 .accumulate = first > 0});
+                 .b = {gathered, width},
+                 .c = sums,
+                 .c_stride = width,
+                 .accumulate = true});
+  }
+  for (int i = 0; i < map.size_2; ++i) {
+    std::copy_n(sums + i * width, map.size_1, map.fmap_12 + i * map.size_1);
   }
 }
 
