@@ -33,8 +33,8 @@ void carry_landmarks(const Communicator& comm, const LandmarksOptions& options) 
   const auto sets = transfer_landmarks(comm, device, options.run, templates);
   if (!comm.is_root()) return;
   write_landmarks(file, sets);
-  fmt::print(stderr, "{} landmarks on each of {} specimens are in {} (found on {})\n", sets.front().labels.size(),
-             sets.size(), file.string(), device.name());
+  fmt::print(stderr, "{} landmarks on each of {} specimens are in {} (found on {})\n",
+             sets.front().labels.size(), sets.size(), file.string(), device.name());
 }
 
 }  // namespace
