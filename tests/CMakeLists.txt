@@ -40,3 +40,9 @@ add_test(NAME kernels COMMAND kernels_tests)
 if(CUDAToolkit_FOUND)
   add_subdirectory(emulation)
 endif()
+
+# The pipeline's tests also run the program, as users do.
+add_dependencies(pipeline_tests morphvq)
+target_compile_definitions(pipeline_tests PRIVATE MORPHVQ_PROGRAM="$<TARGET_FILE:morphvq>"
+                                                  MORPHVQ_MPIEXEC="${MPIEXEC_EXECUTABLE}")
+set_tests_properties(pipeline PROPERTIES PROCESSORS 2)

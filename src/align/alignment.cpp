@@ -2,9 +2,11 @@
 
 #include <Eigen/LU>
 #include <algorithm>
-#include <limits>
+#include <cmath>
 #include <numeric>
 
+#include "morphvq/base/dense.hpp"
+#include "morphvq/base/median.hpp"
 #include "morphvq/parallel/pair_graph.hpp"
 #include "morphvq/parallel/pair_results.hpp"
 
@@ -49,7 +51,19 @@ int most_central(int shape_count, const FittedGraph& graph) {
   return central;
 }
 
+/// Between different shapes the assignment gives the more homologous pose. Between nearly equal
+/// ones its sampling noise is all that remains, and the fit of the surfaces takes over.
+RigidFit settle_on_surfaces(const RigidFit& assigned, const OrientedSamples& first,
+                            const OrientedSamples& second) {
+  constexpr double nearly_equal_gap = 0.002;
+  const RigidFit close = fit_surfaces(first, second, assigned.turn);
+  const double trust = 1 / (1 + std::pow(close.distance / nearly_equal_gap, 2));
+  return {nearest_orthogonal(trust * close.turn + (1 - trust) * assigned.turn),
+          assigned.distance * std::sqrt(1 - trust)};
+}
+
 FittedGraph refine_close_pairs(const Communicator& comm, const FittedGraph& coarse,
+                               ShapeTable<OrientedSamples>& samples,
                                const ShapeTable<Matrix>& clouds, const Progress& progress) {
   constexpr int neighbours = 8;
   FittedGraph fine;
@@ -57,10 +71,12 @@ FittedGraph refine_close_pairs(const Communicator& comm, const FittedGraph& coar
                                     coarse.best_distances(), neighbours)) {
     fine.pairs.push_back(coarse.pairs[e]);
   }
+  ShapeExchange(comm, shapes_in(my_pairs(comm, fine.pairs))).fetch(samples);
   fine.fits = compute_for_pairs(comm, fine.pairs, progress, [&](const Pair& pair) {
     const PairFit& start = coarse.fits[place_of(coarse.pairs, pair)];
     const auto refined = [&](const RigidFit& fit) {
-      return refine_fit(clouds[pair.first], clouds[pair.second], fit.turn).fit;
+      return settle_on_surfaces(refine_fit(clouds[pair.first], clouds[pair.second], fit.turn).fit,
+                                samples[pair.first], samples[pair.second]);
     };
     return PairFit{refined(start.same_hand), refined(start.other_hand)};
   });
@@ -72,9 +88,10 @@ FittedGraph refine_close_pairs(const Communicator& comm, const FittedGraph& coar
 double measure_asymmetry(const Communicator& comm, ShapeTable<OrientedSamples>& samples,
                          const ShapeTable<Matrix>& clouds, const FittedGraph& graph) {
   constexpr int most_probes = 32;
-  constexpr double duplicate_distance = 0.02;
   const auto n = static_cast<int>(samples.size());
   const std::vector<double> distances = graph.best_distances();
+  // A repeat scan is no other specimen, and would make any shape look handed.
+  const double duplicate_distance = 0.4 * median(distances);
   const auto rank_of = [&](int e) {
     return std::pair(distances[e] < duplicate_distance, distances[e]);
   };
@@ -90,17 +107,18 @@ double measure_asymmetry(const Communicator& comm, ShapeTable<OrientedSamples>& 
     probes.push_back({shape, pair.first + pair.second - shape});
   }
   ShapeExchange(comm, shapes_in(my_pairs(comm, probes))).fetch(samples);
-  auto ratios = compute_for_pairs(comm, probes, ignore_progress, [&](const Pair& probe) {
+  const auto ratios = compute_for_pairs(comm, probes, ignore_progress, [&](const Pair& probe) {
     const int shape = probe.first;
     const Pair& pair = graph.pairs[nearest[shape]];
-    const double to_mirror = surface_gap(samples[shape], samples[shape],
-                                         fit_pair(clouds[shape], clouds[shape]).other_hand.turn);
-    const double to_other = surface_gap(samples[pair.first], samples[pair.second],
-                                        graph.fits[nearest[shape]].best().turn);
+    const double to_mirror = fit_surfaces(samples[shape], samples[shape],
+                                          fit_pair(clouds[shape], clouds[shape]).other_hand.turn)
+                                 .distance;
+    const double to_other = fit_surfaces(samples[pair.first], samples[pair.second],
+                                         graph.fits[nearest[shape]].best().turn)
+                                .distance;
     return to_mirror / std::max(to_other, 1e-6);
   });
-  std::sort(ratios.begin(), ratios.end());
-  return ratios[ratios.size() / 2];
+  return median(ratios);
 }
 
 /// Carries the root's points along the tree of the closest pairs that agree with the poses.
@@ -151,7 +169,8 @@ Alignment align_collection(const Communicator& comm, ShapeTable<OrientedSamples>
         return fit_pair(coarse_clouds[pair.first], coarse_clouds[pair.second]);
       })};
   const int root = most_central(n, coarse);
-  const FittedGraph fine = refine_close_pairs(comm, coarse, clouds, part_of(progress, 0.6, 0.9));
+  const FittedGraph fine =
+      refine_close_pairs(comm, coarse, samples, clouds, part_of(progress, 0.6, 0.9));
 
   // Mirroring a symmetric bone would swap its left and right landmarks with no sign of trouble.
   constexpr double least_handed_asymmetry = 1.25;

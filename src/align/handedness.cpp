@@ -2,11 +2,8 @@
 
 #include <Eigen/LU>
 #include <algorithm>
-#include <cmath>
 
-#include "kernels/cpu/nearest.hpp"
 #include "morphvq/align/pose_graph.hpp"
-#include "morphvq/base/dense.hpp"
 
 namespace morphvq {
 namespace {
@@ -34,40 +31,6 @@ void mirror_the_minority(std::vector<bool>& mirrored) {
 }
 
 }  // namespace
-
-double surface_gap(const OrientedSamples& first, const OrientedSamples& second,
-                   const Eigen::Matrix3d& start) {
-  constexpr int iterations = 20;
-  const Matrix& a = first.positions;
-  Matrix b = second.positions * start.cast<float>();
-  Matrix b_normals = second.normals * start.cast<float>();
-  Indices on_b(a.rows());
-  Indices on_a(b.rows());
-  for (int iteration = 0;; ++iteration) {
-    const kernels::NearestSearch search{{a.data(), static_cast<int>(a.rows())},
-                                        {b.data(), static_cast<int>(b.rows())},
-                                        3,
-                                        on_b.data(),
-                                        on_a.data()};
-    kernels::cpu::nearest_neighbours({&search, 1});
-    Matrix from(a.rows() + b.rows(), 3);
-    Matrix to(from.rows(), 3);
-    from << b(on_b, Eigen::all), b;
-    to << a, a(on_a, Eigen::all);
-    if (iteration == iterations) {
-      Matrix normals(from.rows(), 3);
-      normals << b_normals(on_b, Eigen::all), first.normals(on_a, Eigen::all);
-      return (from - to).cwiseProduct(normals).rowwise().sum().cwiseAbs().mean();
-    }
-    const Eigen::RowVector3f from_centre = from.colwise().mean();
-    const Eigen::RowVector3f to_centre = to.colwise().mean();
-    const Eigen::Matrix3f turn =
-        nearest_rotation(transposed_product(from.rowwise() - from_centre, to).cast<double>())
-            .cast<float>();
-    b = ((b.rowwise() - from_centre) * turn).rowwise() + to_centre;
-    b_normals *= turn;
-  }
-}
 
 Hands hands_from_shapes(const Pairs& pairs, const std::vector<PairFit>& fits,
                         const std::vector<Side>& sides, int root) {

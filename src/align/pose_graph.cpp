@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "morphvq/base/dense.hpp"
+#include "morphvq/base/median.hpp"
 #include "morphvq/parallel/pair_graph.hpp"
 
 namespace morphvq {
@@ -22,14 +23,12 @@ Eigen::Matrix3d implied_pose(const Poses& poses, const Pair& pair, const RigidFi
 }
 
 std::vector<double> vote_weights(const std::vector<double>& distances) {
-  // Duplicates fit at distance zero, and must not outvote everything else.
-  std::vector<double> sorted = distances;
-  std::sort(sorted.begin(), sorted.end());
-  const double typical = std::max(sorted[sorted.size() / 2], 1e-6);
+  // Duplicates fit at distance zero, which must not make a weight infinite.
+  const double typical = std::max(median(distances), 1e-6);
   std::vector<double> weights;
   weights.reserve(distances.size());
   for (const double distance : distances) {
-    weights.push_back(std::pow(std::max(distance / typical, 0.5), -4));
+    weights.push_back(std::pow(std::max(distance / typical, 0.25), -4));
   }
   return weights;
 }
@@ -96,7 +95,8 @@ void average_poses(const Pairs& pairs, const std::vector<RigidFit>& fits,
   for (std::size_t e = 0; e < pairs.size(); ++e) {
     if (!fits_poses(poses, pairs[e], fits[e])) continue;
     for (const int shape : {pairs[e].first, pairs[e].second}) {
-      sums[shape] += weights[e] * implied_pose(poses, pairs[e], fits[e], shape);
+      // Half a step, or two tightly linked shapes would only swap poses.
+      sums[shape] += weights[e] * (poses[shape] + implied_pose(poses, pairs[e], fits[e], shape));
     }
   }
   std::transform(sums.begin(), sums.end(), poses.begin(), nearest_orthogonal);
@@ -143,7 +143,7 @@ Poses synchronise_poses(int shape_count, const Pairs& pairs, const std::vector<R
     if (e >= 0) poses[shape] = implied_pose(poses, pairs[e], fits[e], shape);
   }
 
-  constexpr int sweeps = 20;
+  constexpr int sweeps = 100;
   const std::vector<double> weights = vote_weights(distances);
   for (int turned = 0; turned < shape_count; ++turned) {
     if (!turn_worst_subtree(tree, pairs, fits, weights, poses)) break;

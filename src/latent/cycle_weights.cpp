@@ -5,6 +5,7 @@
 #include <iterator>
 
 #include "morphvq/base/dense.hpp"
+#include "morphvq/base/median.hpp"
 #include "morphvq/parallel/pair_results.hpp"
 
 namespace morphvq {
@@ -121,10 +122,8 @@ std::vector<PairWeights> cycle_weights(const Communicator& comm, int shape_count
                                    cycles_of_rank(comm, shape_count, whole));
 
   // Where most maps are blameless the median is zero, and the mean serves.
-  VectorD sorted = blame;
-  std::sort(sorted.begin(), sorted.end());
-  const double median = sorted[sorted.size() / 2];
-  const double typical = median > 1e-2 * blame.mean() ? median : std::max(blame.mean(), 1e-12);
+  const double middle = median({blame.begin(), blame.end()});
+  const double typical = middle > 1e-2 * blame.mean() ? middle : std::max(blame.mean(), 1e-12);
   const auto weight = [&](int from, int to) {
     constexpr double least_weight = 1e-4;  // Keeps the graph connected.
     const double ratio = blame[whole.index(from, to)] / typical;

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include <Eigen/LU>
+#include <Eigen/Geometry>
 #include <cmath>
 
 #include "morphvq/mesh/geometry.hpp"
@@ -61,6 +61,16 @@ TEST(RigidFit, RecoversTheTurnOfAShuffledCopyOfEitherHand) {
     EXPECT_TRUE(fit.best().turn.isApprox(turn, 1e-5));
     EXPECT_LT(fit.best().distance, 1e-3);
   }
+}
+
+TEST(SurfaceFit, BringsTwoSamplingsOfABoneTogetherFromTenDegreesOff) {
+  const OrientedSamples first = oriented_samples(synthetic_bone({.vertices = 4000}, 0).mesh);
+  const OrientedSamples second = oriented_samples(synthetic_bone({.vertices = 5000}, 0).mesh);
+  const Eigen::AngleAxisd off(0.17, Eigen::Vector3d(1, 2, 2) / 3);
+  const RigidFit fit = fit_surfaces(first, second, off.matrix());
+  EXPECT_LT(Eigen::AngleAxisd(fit.turn).angle(), 0.005);
+  // The samples are 0.03 apart, so a distance between points would be about 0.01.
+  EXPECT_LT(fit.distance, 0.001);
 }
 
 TEST(DistributedAlignment, PosesHandedBonesAndMirrorsTheMinority) {

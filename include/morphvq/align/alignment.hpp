@@ -3,6 +3,7 @@
 
 #include "morphvq/align/handedness.hpp"
 #include "morphvq/align/pose_graph.hpp"
+#include "morphvq/align/surface_fit.hpp"
 #include "morphvq/parallel/progress.hpp"
 #include "morphvq/parallel/shape_exchange.hpp"
 

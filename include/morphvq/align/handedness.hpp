@@ -9,22 +9,6 @@ namespace morphvq {
 
 enum class Side : std::uint8_t { unknown, left, right };
 
-/// Farthest point samples of a centred surface of unit area, in order, with unit normals.
-struct OrientedSamples {
-  Matrix positions;
-  Matrix normals;
-
-  static void fields(auto& self, auto&& visit) {
-    visit("positions", self.positions);
-    visit("normals", self.normals);
-  }
-};
-
-/// The mean distance between two surfaces along their normals, after iterative closest points from
-/// `start`. Unlike the distance of an assignment it is near zero for two samplings of one surface.
-[[nodiscard]] double surface_gap(const OrientedSamples& first, const OrientedSamples& second,
-                                 const Eigen::Matrix3d& start);
-
 struct Hands {
   std::vector<bool> mirrored;
   std::vector<bool> contradicts_side;  ///< The shape is clearly not of its stated side.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "morphvq/align/handedness.hpp"
+#include "morphvq/parallel/communicator.hpp"
 #include "morphvq/parallel/progress.hpp"
 
 namespace morphvq {

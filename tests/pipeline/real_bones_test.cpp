@@ -1,0 +1,71 @@
+// These need real scans, which are other people's and not in the project: see tests/run.sh.
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "morphvq/base/random.hpp"
+#include "program.hpp"
+
+namespace morphvq {
+namespace {
+
+class RealBones : public testing::Test {
+ protected:
+  void SetUp() override {
+    const char* folder = std::getenv("MORPHVQ_DATA");
+    if (folder == nullptr) GTEST_SKIP() << "MORPHVQ_DATA is not set";
+    data_ = std::filesystem::absolute(folder);
+  }
+
+  [[nodiscard]] Outcome analyse(const std::string& collection, const std::string& preset) const {
+    return run_program(
+        scratch_.path(),
+        "run '" + (data_ / collection / "meshes").string() + "' -o run --preset " + preset, 2);
+  }
+  [[nodiscard]] std::vector<std::string> specimens(const std::string& column) const {
+    return column_of(scratch_ / "run/specimens.csv", column);
+  }
+
+  std::filesystem::path data_;
+  ScratchFolder scratch_;
+};
+
+TEST_F(RealBones, TeethOfBothSidesCorrespond) {
+  ASSERT_TRUE(ran(analyse("boyer_teeth", "default")));
+  const auto names = specimens("specimen");
+  const auto mirrored = specimens("mirrored");
+  const auto labelled = column_of(data_ / "boyer_teeth/groups.csv", "specimen");
+  const auto hands = column_of(data_ / "boyer_teeth/groups.csv", "handedness");
+  for (std::size_t i = 0; i < labelled.size(); ++i) {
+    const auto row = std::find(names.begin(), names.end(), labelled[i]) - names.begin();
+    EXPECT_EQ(mirrored.at(row), hands[i] == "A" ? "1" : "0") << labelled[i];
+  }
+
+  const auto truth = read_landmarks({data_ / "boyer_teeth/landmarks.csv"});
+  constexpr int draws = 5;
+  double from_one = 0;
+  double from_five = 0;
+  for (int draw = 0; draw < draws; ++draw) {
+    std::vector<LandmarkSet> shuffled;
+    const auto count = static_cast<int>(truth.size());
+    for (const int i : Random(0, "templates", draw).distinct(count, count))
+      shuffled.push_back(truth[i]);
+    from_one += carried_error(scratch_ / "run", shuffled, 1) / draws;
+    from_five += carried_error(scratch_ / "run", shuffled, 5) / draws;
+  }
+  EXPECT_LT(from_one, 0.045);
+  EXPECT_LT(from_five, 0.029);
+}
+
+TEST_F(RealBones, DirtySymmetricSkullsAreNotMirroredAndDoNotCollapse) {
+  ASSERT_TRUE(ran(analyse("mouse_skulls", "fast")));
+  EXPECT_THAT(specimens("mirrored"), testing::Each("0"));
+  // 0.006 √area is 0.23 mm.
+  EXPECT_LT(
+      carried_error(scratch_ / "run", read_landmarks({data_ / "mouse_skulls/landmarks.csv"}), 5),
+      0.006);
+}
+
+}  // namespace
+}  // namespace morphvq
