@@ -61,7 +61,7 @@ add_libraries() {
 # A program's RPATH serves every library without a path of its own. Unlike LD_LIBRARY_PATH it
 # outranks a cluster's modules, and does not reach children such as ssh and srun.
 relocate() {
-  strip --strip-debug "$bundle"/libexec/*
+  strip "$bundle"/libexec/*
   patchelf --remove-rpath "$bundle"/libexec/* "$bundle"/lib/*.so* "$bundle"/lib/*/*.so
   patchelf --force-rpath --set-rpath "\$ORIGIN/../lib" "$bundle"/libexec/*
 }
@@ -79,6 +79,6 @@ cp "$root"/perf/*.{sh,py} "$bundle/perf"
 
 mkdir -p "$(dirname "$archive")"
 tar -C "$scratch" --sort=name --owner=0 --group=0 -c morphvq-bundle |
-  xz --threads=0 --x86 --lzma2=preset=3 >"$archive.partial"
+  xz --threads=0 --x86 --lzma2=preset=4 >"$archive.partial"
 mv "$archive.partial" "$archive"
 echo "$archive: $(du --apparent-size -m "$archive" | cut -f 1) MiB" >&2

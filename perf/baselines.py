@@ -95,14 +95,14 @@ def check_step(case: Arrays) -> None:
     exact = Step(Arrays(case.folder, case.device, torch.float64))
     losses, gradient = exact.losses_and_gradient()
     for name, ours, expected in zip(hsn_torch.LOSSES, case.tensor("losses"), losses, strict=True):
-        require(f"the {name} loss", relative_error(ours, expected), 1e-3)
+        require(f"the {name} loss", relative_error(ours, expected), 1e-4)
     baseline = Step(case).losses_and_gradient()[1]
-    require("PyTorch's single-precision gradient", relative_error(baseline, gradient), 1e-2)
-    require("the gradient", relative_error(case.tensor("gradient"), gradient), 1e-2)
+    require("PyTorch's single-precision gradient", relative_error(baseline, gradient), 1e-3)
+    require("the gradient", relative_error(case.tensor("gradient"), gradient), 1e-3)
     found, layers = exact.network.split(case.tensor("gradient")), exact.network.split(gradient)
     errors = {name: relative_error(found[name], layer) for name, layer in layers.items()}
     worst = max(errors, key=errors.__getitem__)
-    require(f"the gradient's worst part, {worst}", errors[worst], 5e-2)
+    require(f"the gradient's worst part, {worst}", errors[worst], 1e-2)
 
 
 def step(case: Arrays) -> Figures:
