@@ -35,16 +35,34 @@ std::vector<double> vote_weights(const std::vector<double>& distances) {
 
 /// A vote to turn the subtree below a shape, in the common frame.
 struct Dissent {
-  Eigen::Matrix3d turn;
+  Eigen::Matrix3d turn = Eigen::Matrix3d::Identity();
   double weight = 0;
 };
 
-/// Turns the one subtree whose crossing pairs gain most agreement by it; false if there is none.
-bool turn_worst_subtree(const RootedTree& tree, const Pairs& pairs,
-                        const std::vector<RigidFit>& fits, const std::vector<double>& weights,
-                        Poses& poses) {
-  std::vector<double> assent(poses.size(), 0);
-  std::vector<std::vector<Dissent>> dissent(poses.size());
+/// The votes of the pairs that cross the tree edge above a shape.
+struct Ballot {
+  double assent = 0;
+  std::vector<Dissent> dissent;
+
+  /// The turn with most support, weighted by how far that exceeds the assent; 0 if none does.
+  [[nodiscard]] Dissent winner() const {
+    constexpr std::size_t max_proposals = 16;
+    Dissent best;
+    for (std::size_t i = 0; i < dissent.size(); i += 1 + dissent.size() / max_proposals) {
+      double gain = -assent;
+      for (const Dissent& vote : dissent) {
+        if (nearly_same_turn(vote.turn, dissent[i].turn)) gain += vote.weight;
+      }
+      if (gain > best.weight) best = {dissent[i].turn, gain};
+    }
+    return best;
+  }
+};
+
+std::vector<Ballot> cast_votes(const RootedTree& tree, const Pairs& pairs,
+                               const std::vector<RigidFit>& fits,
+                               const std::vector<double>& weights, const Poses& poses) {
+  std::vector<Ballot> ballots(poses.size());
   for (std::size_t e = 0; e < pairs.size(); ++e) {
     const bool agrees = fits_poses(poses, pairs[e], fits[e]);
     // The pair crosses every tree edge on the path between its shapes.
@@ -53,40 +71,35 @@ bool turn_worst_subtree(const RootedTree& tree, const Pairs& pairs,
       int& top = first_is_lower ? ends.first : ends.second;
       const int inside = first_is_lower ? pairs[e].first : pairs[e].second;
       if (agrees) {
-        assent[top] += weights[e];
+        ballots[top].assent += weights[e];
       } else {
-        dissent[top].push_back(
+        ballots[top].dissent.push_back(
             {poses[inside].transpose() * implied_pose(poses, pairs[e], fits[e], inside),
              weights[e]});
       }
       top = tree.parent[top];
     }
   }
+  return ballots;
+}
 
-  constexpr std::size_t max_proposals = 16;
+/// Turns the one subtree whose crossing pairs gain most agreement by it; false if there is none.
+bool turn_worst_subtree(const RootedTree& tree, const std::vector<Ballot>& ballots, Poses& poses) {
   int worst = -1;
-  Dissent best{Eigen::Matrix3d::Identity(), 0};
+  Dissent best;
   for (const int shape : tree.order) {
-    const std::vector<Dissent>& votes = dissent[shape];
-    for (std::size_t i = 0; i < votes.size(); i += 1 + votes.size() / max_proposals) {
-      double gain = -assent[shape];
-      for (const Dissent& vote : votes) {
-        if (nearly_same_turn(vote.turn, votes[i].turn)) gain += vote.weight;
-      }
-      if (gain > best.weight) {
-        best = {votes[i].turn, gain};
-        worst = shape;
-      }
+    const Dissent winner = ballots[shape].winner();
+    if (winner.weight > best.weight) {
+      best = winner;
+      worst = shape;
     }
   }
-  if (worst < 0) return false;
-
   std::vector<bool> below(poses.size(), false);
   for (const int shape : tree.order) {
     below[shape] = shape == worst || (tree.parent[shape] >= 0 && below[tree.parent[shape]]);
     if (below[shape]) poses[shape] *= best.turn;
   }
-  return true;
+  return worst >= 0;
 }
 
 void average_poses(const Pairs& pairs, const std::vector<RigidFit>& fits,
@@ -146,7 +159,7 @@ Poses synchronise_poses(int shape_count, const Pairs& pairs, const std::vector<R
   constexpr int sweeps = 100;
   const std::vector<double> weights = vote_weights(distances);
   for (int turned = 0; turned < shape_count; ++turned) {
-    if (!turn_worst_subtree(tree, pairs, fits, weights, poses)) break;
+    if (!turn_worst_subtree(tree, cast_votes(tree, pairs, fits, weights, poses), poses)) break;
   }
   for (int sweep = 0; sweep < sweeps; ++sweep) average_poses(pairs, fits, weights, poses);
   const Eigen::Matrix3d back = poses[root].transpose();
