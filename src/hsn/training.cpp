@@ -67,16 +67,15 @@ class Trainer {
 
   /// Returns the losses.
   Eigen::Vector<float, loss_count> take_step(int step) {
-    sum_own_groups(step);
-    total_.download(host_total_);
-    comm_.sum(std::span(host_total_.data(), host_total_.size()));
+    take_own_groups(step);
+    average_all_groups();
     if (!std::isfinite(host_total_.sum())) {
       throw std::runtime_error(
           fmt::format("the network's loss or gradient is not finite at step {} of {}. Lower "
                       "learning_rate, or raise map_ridge.",
                       step + 1, schedule_.steps()));
     }
-    if (comm_.size() > 1) total_.upload(host_total_);
+    total_.upload(host_total_);
     weights_.update({.gradient = total_.data(),
                      .mean = mean_.data(),
                      .square = square_.data(),
@@ -93,7 +92,7 @@ class Trainer {
 
  private:
   /// Each group has a result of its own, so the sum does not depend on which thread took which.
-  void sum_own_groups(int step) {
+  void take_own_groups(int step) {
     std::atomic<std::size_t> next = 0;
     parallel_for(workspaces_.size(), [&](int worker) {
       for (std::size_t i = next++; i < groups_.size(); i = next++) {
@@ -101,11 +100,18 @@ class Trainer {
                        settings_, results_[i].data());
       }
     });
-    total_.set_zero();
-    const float share = 1.0F / static_cast<float>(schedule_.groups());
+  }
+
+  /// Training magnifies any difference in rounding. A double holds a sum of a few floats exactly,
+  /// so this mean is the same however the groups are shared among ranks.
+  void average_all_groups() {
+    VectorD sum = VectorD::Zero(host_total_.size());
     for (const Buffer<float>& result : results_) {
-      device_.network().add_scaled(total_.size(), share, result.data(), total_.data());
+      result.download(host_total_);
+      sum += host_total_.cast<double>();
     }
+    comm_.sum(std::span(sum.data(), sum.size()));
+    host_total_ = (sum / schedule_.groups()).cast<float>();
   }
 
   const Communicator& comm_;

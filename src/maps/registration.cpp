@@ -9,6 +9,13 @@
 namespace morphvq {
 namespace {
 
+/// Sums of multiples of 2⁻¹⁴ are exact in single precision, so the pulls, and with them the teacher
+/// of the network, do not depend on which rank adds which pair.
+Matrix on_summing_grid(const Matrix& positions) {
+  constexpr float steps_per_unit = 16384;
+  return (positions.array() * steps_per_unit).rint() / steps_per_unit;
+}
+
 /// Matches this rank's pairs, and returns the whole pull on each of its own shapes.
 ShapeTable<Matrix> pull_together(const Communicator& comm, kernels::Device& device,
                                  const Pairs& pairs, ShapeTable<Matrix> features) {
@@ -69,10 +76,11 @@ ShapeTable<Deformation> register_jointly(const Communicator& comm, kernels::Devi
     ShapeTable<Matrix> features(n);
     parallel_for(owned.size(), [&](int i) {
       const int shape = owned[i];
-      features[shape] = anchor_features(
-          surfaces[shape],
-          latent_positions(surfaces[shape], deformations[shape], level_of(shape).points),
-          settings.weights);
+      features[shape] =
+          anchor_features(surfaces[shape],
+                          on_summing_grid(latent_positions(surfaces[shape], deformations[shape],
+                                                           level_of(shape).points)),
+                          settings.weights);
     });
     Random random(seed, "registration partners", step);
     const ShapeTable<Matrix> pulls =

@@ -2,7 +2,7 @@
 
 #include <Eigen/Geometry>
 #include <cmath>
-#include <nanoflann.hpp>
+#include <limits>
 #include <numeric>
 
 #include "median_split.hpp"
@@ -83,19 +83,6 @@ Indices farthest_points(const Points& points, int count, int start) {
     }
   }
   return samples;
-}
-
-Indices nearest_sample(const Points& points, std::span<const int> samples) {
-  const Points sites = points(samples, Eigen::all);
-  const nanoflann::KDTreeEigenMatrixAdaptor<Points, 3, nanoflann::metric_L2_Simple> tree(3, sites);
-  Indices nearest(points.rows());
-  for (Index row = 0; row < points.rows(); ++row) {
-    Index site = 0;
-    double squared_distance = 0;
-    tree.query(points.row(row).data(), 1, &site, &squared_distance);
-    nearest[row] = static_cast<int>(site);
-  }
-  return nearest;
 }
 
 }  // namespace morphvq

@@ -7,7 +7,6 @@
 #include <cstdlib>
 #include <limits>
 #include <numeric>
-#include <stdexcept>
 
 namespace morphvq {
 namespace {
@@ -103,7 +102,7 @@ std::vector<Bytes> Communicator::exchange(std::vector<Bytes> outgoing) const {
 std::vector<Bytes> Communicator::gather_bytes(const Bytes& mine) const {
   if (size_ == 1) return {mine};
   if (sum(static_cast<double>(mine.size())) > std::numeric_limits<int>::max()) {
-    throw std::length_error("more than 2 GiB would be sent to every rank");
+    return exchange(std::vector(size_, mine));  // Too much for the offsets of MPI_Allgatherv.
   }
   const auto my_count = static_cast<int>(mine.size());
   std::vector<int> counts(size_);

@@ -4,7 +4,6 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <cstdlib>
@@ -78,12 +77,6 @@ std::string format_duration(double seconds) {
 StageLog::StageLog(const Communicator& comm)
     : comm_(comm), on_terminal_(comm.is_root() && writes_to_terminal()) {}
 
-StageTime& StageLog::time_of(const std::string& stage) {
-  const auto found = std::find_if(times_.begin(), times_.end(),
-                                  [&](const StageTime& time) { return time.stage == stage; });
-  return found != times_.end() ? *found : times_.emplace_back(StageTime{.stage = stage});
-}
-
 void StageLog::run(const std::string& stage, const std::function<void(const Progress&)>& work) {
   StageDisplay display(stage, on_terminal_);
   try {
@@ -94,14 +87,13 @@ void StageLog::run(const std::string& stage, const std::function<void(const Prog
     display.clear();
     throw;
   }
-  StageTime& time = time_of(stage);
-  time.peak_mib = comm_.max(peak_mib());
-  time.seconds += display.seconds();
+  const double peak = comm_.max(peak_mib());
+  times_.push_back({stage, display.seconds(), peak});
   display.clear();
   say(fmt::format("{:<11}done in {}", stage, format_duration(display.seconds())));
 }
 
-void StageLog::skip(const std::string& stage) { time_of(stage); }
+void StageLog::skip(const std::string& stage) { times_.push_back({.stage = stage}); }
 
 void StageLog::say(std::string_view line) const {
   if (comm_.is_root()) fmt::print(stderr, "{}\n", line);

@@ -1,12 +1,14 @@
 #include "morphvq/parallel/threads.hpp"
 
 #include <omp.h>
+#include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstdlib>
 #include <exception>
-#include <thread>
 #include <vector>
 
 #include "kernels/queued_work.hpp"
@@ -25,15 +27,32 @@ std::exception_ptr failure_of(const auto& action) {
   }
 }
 
+struct Placement {
+  std::array<char, 256> host;
+  cpu_set_t cores;
+};
+
+/// The cores that the launcher allows this rank, shared among the ranks that may use any of them.
+int share_of_cores(const Communicator& comm) {
+  Placement mine{};
+  gethostname(mine.host.data(), mine.host.size() - 1);
+  sched_getaffinity(0, sizeof mine.cores, &mine.cores);
+  int sharers = 0;
+  for (Placement& other : comm.gather_all(mine)) {
+    CPU_AND(&other.cores, &other.cores, &mine.cores);
+    if (other.host == mine.host && CPU_COUNT(&other.cores) > 0) ++sharers;
+  }
+  return std::max(omp_get_num_procs() / std::max(sharers, 1), 1);
+}
+
 }  // namespace
 
 void configure_threads(const Communicator& comm, int requested) {
-  const int share = static_cast<int>(std::thread::hardware_concurrency()) / comm.ranks_on_node();
+  const int share = share_of_cores(comm);
   if (requested > 0) {
     omp_set_num_threads(requested);
   } else if (std::getenv("OMP_NUM_THREADS") == nullptr) {
-    // omp_get_num_procs() counts only the cores that the launcher bound this rank to.
-    omp_set_num_threads(std::clamp(share, 1, omp_get_num_procs()));
+    omp_set_num_threads(share);
   }
   omp_set_max_active_levels(1);
   use_serial_blas();

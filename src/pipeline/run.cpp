@@ -14,6 +14,8 @@
 namespace morphvq {
 namespace {
 
+std::filesystem::path timings_file(const Job& job) { return job.folder.root() / "timings.csv"; }
+
 void report_alignment(const Job& job, const RunState& state, const StageLog& log) {
   const auto mirrored = std::count_if(state.summaries.begin(), state.summaries.end(),
                                       [](const SpecimenSummary& s) { return s.mirrored; });
@@ -43,7 +45,10 @@ void run_stages(const Job& job, StageLog& log) {
   run_if(true, "zoomout", zoomout_stage);
   run_if(true, "fit", fit_stage);
   log.run("write", [&](const Progress& progress) {
-    if (job.comm.is_root()) write_analysis(job, state, progress);
+    if (!job.comm.is_root()) return;
+    // The other tables can be made again from analysis.h5; an earlier run's times would linger.
+    std::filesystem::remove(timings_file(job));
+    write_analysis(job, state, progress);
   });
 }
 
@@ -88,7 +93,7 @@ void run_analysis(const Communicator& comm, kernels::Device& device, const RunRe
   }
   if (!comm.is_root()) return;
   write_tables(job);
-  const std::filesystem::path timings = request.output / "timings.csv";
+  const std::filesystem::path timings = timings_file(job);
   if (!finished || !std::filesystem::exists(timings)) write_timings(timings, log.times());
   if (!request.keep_checkpoints) job.folder.remove_checkpoints();
   log.say(fmt::format("Results for {} specimens are in {}", job.size(), request.output.string()));

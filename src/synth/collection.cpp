@@ -8,6 +8,7 @@
 #include "morphvq/io/mesh_reader.hpp"
 #include "morphvq/io/mesh_writer.hpp"
 #include "morphvq/io/table.hpp"
+#include "morphvq/parallel/shared_errors.hpp"
 #include "morphvq/parallel/threads.hpp"
 #include "morphvq/synth/synth.hpp"
 
@@ -97,7 +98,7 @@ void write_synthetic_collection(const Communicator& comm, const SynthSettings& s
                                 const std::filesystem::path& folder) {
   settings.check();
   const std::string obstacle = comm.broadcast(comm.is_root() ? prepare_folder(folder) : "");
-  if (!obstacle.empty()) throw InputError(obstacle);
+  if (!obstacle.empty()) throw SharedInputError(obstacle);
 
   std::vector<BoneEntry> mine((settings.count - comm.rank() + comm.size() - 1) / comm.size());
   parallel_for(mine.size(), [&](int i) {

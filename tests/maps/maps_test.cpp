@@ -125,7 +125,7 @@ TEST(DistributedRegistration, BeatsRigidAlignmentWhateverTheRanks) {
     registered += transfer_error(cpu_device(), bones[0], latent[0], bones[shape], latent[shape]);
     rigid += transfer_error(cpu_device(), bones[0], bones[0].fields.positions, bones[shape],
                             bones[shape].fields.positions);
-    EXPECT_LT((latent[shape] - alone[shape]).rowwise().norm().mean(), 1e-3F);
+    EXPECT_TRUE(latent[shape] == alone[shape]);
   }
   EXPECT_LT(registered, 0.8 * rigid);
 }

@@ -77,17 +77,5 @@ TEST(FarthestPoints, TakesEveryRowOnceEvenIfSomeCoincide) {
   EXPECT_EQ(farthest_points(points.topRows(1), 3), Indices{0});
 }
 
-TEST(NearestSample, AgreesWithTryingEverySample) {
-  Random random(2, "cloud");
-  const Points points = normal_draws(random, 900, 3);
-  const Indices samples = random.distinct(70, 900);
-  const Indices nearest = nearest_sample(points, samples);
-  for (Index row = 0; row < points.rows(); ++row) {
-    int expected = 0;
-    (points(samples, Eigen::all).rowwise() - points.row(row)).rowwise().norm().minCoeff(&expected);
-    EXPECT_EQ(nearest[row], expected);
-  }
-}
-
 }  // namespace
 }  // namespace morphvq

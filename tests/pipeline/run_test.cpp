@@ -91,6 +91,9 @@ TEST(Run, OneTwoAndThreeRanksAgree) {
   for (const int ranks : {2, 3}) {
     const std::string run = "run" + std::to_string(ranks);
     ASSERT_TRUE(ran(job.analyse(run, "", ranks)));
+    // Training would magnify the least difference, so up to there the layouts must agree exactly.
+    EXPECT_TRUE(open_analysis(job / run).read<Vector>("network/parameters") ==
+                open_analysis(job / "run1").read<Vector>("network/parameters"));
     for (const char* kind : variable_kinds) {
       EXPECT_GE(distance_correlation(read_scores(job / "run1", kind), read_scores(job / run, kind)),
                 0.998)

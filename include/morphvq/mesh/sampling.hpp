@@ -1,6 +1,4 @@
 #pragma once
-#include <span>
-
 #include "morphvq/base/matrix.hpp"
 
 namespace morphvq {
@@ -11,8 +9,5 @@ namespace morphvq {
 [[nodiscard]] Indices farthest_points(const Points& points, int count);
 /// The same from a given first row, for another sample of the same points.
 [[nodiscard]] Indices farthest_points(const Points& points, int count, int start);
-
-/// For each point, the position in `samples` of the nearest of those rows. `samples` is not empty.
-[[nodiscard]] Indices nearest_sample(const Points& points, std::span<const int> samples);
 
 }  // namespace morphvq

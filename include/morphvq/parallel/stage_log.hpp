@@ -21,7 +21,7 @@ class StageLog {
  public:
   explicit StageLog(const Communicator& comm);
 
-  /// Runs a stage on every rank, and waits for all. A repeated name adds to its time. Collective.
+  /// Runs a stage on every rank, and waits for all. Collective.
   void run(const std::string& stage, const std::function<void(const Progress&)>& work);
   /// Lists a stage that the settings leave out, so that every run's table has the same rows.
   void skip(const std::string& stage);
@@ -32,8 +32,6 @@ class StageLog {
   [[nodiscard]] const std::vector<StageTime>& times() const { return times_; }
 
  private:
-  StageTime& time_of(const std::string& stage);
-
   Communicator comm_;
   bool on_terminal_;
   std::vector<StageTime> times_;

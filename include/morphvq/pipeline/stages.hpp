@@ -6,7 +6,7 @@
 #include "morphvq/pipeline/run_folder.hpp"
 
 // The stages of `morphvq run`, in order. Each is collective. Whole surfaces and bases stay in
-// checkpoints, and only samples stay in memory, on the rank that owns the shape.
+// checkpoints, and samples in the memory of the rank that owns the shape.
 namespace morphvq {
 
 /// What is fixed before the first stage.
