@@ -33,7 +33,7 @@ void carry_landmarks(const Communicator& comm, const LandmarksOptions& options) 
   const auto sets = transfer_landmarks(comm, device, options.run, templates);
   if (!comm.is_root()) return;
   write_landmarks(file, sets);
-  fmt::print(stderr, "{} landmarks on each of {} specimens are in {} (found on {})\n",
+  fmt::print(stderr, "Device: {3}\n{0} landmarks on each of {1} specimens are in {2}\n",
              sets.front().labels.size(), sets.size(), file.string(), device.name());
 }
 
