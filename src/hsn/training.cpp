@@ -16,12 +16,10 @@ namespace {
 
 using kernels::Buffer;
 
-/// The memory for shapes that stay on the device between steps. The node's ranks may share one
-/// device, and half of it is left for activations. Copies in the host's own memory gain nothing.
-/// Collective.
-std::size_t resident_bytes(const Communicator& comm, kernels::Device& device) {
-  const int ranks = comm.ranks_on_node();
-  return device.has_own_memory() ? device.free_memory() / 2 / ranks : 0;
+/// The memory for shapes that stay on the device between steps; the other half is left for
+/// activations. Copies in the host's own memory gain nothing.
+std::size_t resident_bytes(kernels::Device& device) {
+  return device.has_own_memory() ? device.free_memory() / 2 : 0;
 }
 
 /// This rank's part of each step, and its copy of the weights and the optimiser.
@@ -33,7 +31,7 @@ class Trainer {
       : comm_(comm),
         device_(device),
         shapes_(shapes),
-        resident_bytes_(resident_bytes(comm, device)),
+        resident_bytes_(resident_bytes(device)),
         settings_(settings),
         schedule_(schedule),
         weights_(device, settings, initial_parameters(Architecture(settings), seed)),
