@@ -78,7 +78,13 @@ add_module(stats USES base)
 # Programs that use it link morphvq_cuda too, and its tests the emulation instead.
 add_module(device USES parallel)
 
-add_module(pipeline USES io align hsn latent stats
+add_module(analysis USES io latent stats)
+
+add_module(study USES analysis)
+
+add_module(report USES study)
+
+add_module(pipeline USES report align hsn
            LIBRARIES tomlplusplus::tomlplusplus PkgConfig::XxHash)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)

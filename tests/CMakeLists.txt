@@ -18,8 +18,11 @@ function(add_test_on_ranks module ranks filter)
 endfunction()
 
 # tests/MODULE/*.cpp become the target MODULE_tests. Suites named Distributed* run on 3 ranks too.
-foreach(module base parallel mesh io synth align maps hsn latent stats pipeline)
+foreach(module base parallel mesh io synth align maps hsn latent stats analysis study pipeline)
   file(GLOB sources CONFIGURE_DEPENDS ${module}/*.cpp)
+  if(NOT sources)
+    continue()
+  endif()
   add_executable(${module}_tests ${sources})
   target_link_libraries(${module}_tests PRIVATE test_support on_cpu morphvq_${module} morphvq_synth)
   add_test(NAME ${module} COMMAND ${module}_tests)

@@ -5,6 +5,7 @@
 
 #include "kernels/device.hpp"
 #include "morphvq/parallel/communicator.hpp"
+#include "morphvq/study/request.hpp"
 
 namespace morphvq {
 
@@ -16,7 +17,13 @@ struct Command {
 
 [[nodiscard]] Command add_run_command(CLI::App& app);
 [[nodiscard]] Command add_landmarks_command(CLI::App& app);
+[[nodiscard]] Command add_stats_command(CLI::App& app);
+[[nodiscard]] Command add_map_command(CLI::App& app);
+[[nodiscard]] Command add_inspect_command(CLI::App& app);
 [[nodiscard]] Command add_synth_command(CLI::App& app);
+
+/// Adds the options of the statistics, which `run` and `stats` share.
+void add_study_options(CLI::App& command, StudyRequest& request);
 
 /// Adds --device, and later opens what it named and tells the user of a GPU that was passed over.
 void add_device_option(CLI::App& command, std::string& wanted);

@@ -4,8 +4,8 @@
 #include <string>
 
 #include "commands.hpp"
+#include "morphvq/analysis/landmark_transfer.hpp"
 #include "morphvq/parallel/shared_errors.hpp"
-#include "morphvq/pipeline/landmark_transfer.hpp"
 
 namespace morphvq {
 namespace {

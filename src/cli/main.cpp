@@ -20,8 +20,9 @@ int dispatch(const Communicator& comm, int argc, char** argv) {
                "morphvq");
   app.set_version_flag("--version", "morphvq " MORPHVQ_VERSION);
   app.require_subcommand(1);
-  const std::vector commands{add_run_command(app), add_landmarks_command(app),
-                             add_synth_command(app)};
+  const std::vector commands{add_run_command(app),     add_landmarks_command(app),
+                             add_stats_command(app),   add_map_command(app),
+                             add_inspect_command(app), add_synth_command(app)};
   int threads = 0;
   for (const Command& command : commands) {
     command.options

@@ -13,7 +13,7 @@ namespace {
 struct RunOptions {
   std::vector<std::string> inputs;
   std::string output;
-  std::optional<std::string> groups;
+  StudyRequest study;
   std::optional<std::string> preset;
   std::optional<std::string> pairs;
   std::optional<std::string> config;
@@ -29,7 +29,7 @@ RunRequest make_request(const RunOptions& options) {
   settings.seed = options.seed.value_or(settings.seed);
   return {{options.inputs.begin(), options.inputs.end()},
           options.output,
-          options.groups,
+          options.study,
           settings,
           options.keep_checkpoints};
 }
@@ -42,8 +42,7 @@ Command add_run_command(CLI::App& app) {
   run->add_option("INPUT", options->inputs, "Meshes (PLY, STL, OBJ, OFF), or folders of them")
       ->required();
   run->add_option("-o,--output", options->output, "The folder for the results")->required();
-  run->add_option("--groups", options->groups,
-                  "A table with the column specimen, and side or scale");
+  add_study_options(*run, options->study);
   run->add_option("--preset", options->preset, "fast learns nothing; paper is the published method")
       ->check(CLI::IsMember({"default", "fast", "paper"}));
   run->add_option("--pairs", options->pairs, "Which pairs to compute; auto thins large collections")

@@ -9,7 +9,10 @@
 #include "morphvq/parallel/shared_errors.hpp"
 #include "morphvq/parallel/stage_log.hpp"
 #include "morphvq/parallel/threads.hpp"
+#include "morphvq/pipeline/conclusions.hpp"
 #include "morphvq/pipeline/stages.hpp"
+#include "morphvq/study/exports.hpp"
+#include "morphvq/study/manual_landmarks.hpp"
 
 namespace morphvq {
 namespace {
@@ -72,7 +75,9 @@ void run_analysis(const Communicator& comm, kernels::Device& device, const RunRe
                       request.settings.preset, comm.size(), thread_count(), device.name()));
   Collection collection;
   log.run("check", [&](const Progress& progress) {
-    collection = check_collection(comm, request.inputs, request.groups, progress);
+    collection = check_collection(comm, request.inputs, request.study.groups, progress);
+    share_input_errors(comm, [&] { check_design(request.study, collection.names); });
+    check_manual_landmarks(comm, request.study, collection.names, collection.files);
   });
   for (const std::string& remark : collection.remarks) log.say("  " + remark);
 
@@ -91,11 +96,15 @@ void run_analysis(const Communicator& comm, kernels::Device& device, const RunRe
     run_stages(job, log);
     log.print_times();
   }
-  if (!comm.is_root()) return;
-  write_tables(job);
-  const std::filesystem::path timings = timings_file(job);
-  if (!finished || !std::filesystem::exists(timings)) write_timings(timings, log.times());
-  if (!request.keep_checkpoints) job.folder.remove_checkpoints();
+  if (comm.is_root()) {
+    write_tables(job);
+    const std::filesystem::path timings = timings_file(job);
+    if (!finished || !std::filesystem::exists(timings)) write_timings(timings, log.times());
+    if (!request.keep_checkpoints) job.folder.remove_checkpoints();
+  }
+  comm.barrier();
+  export_specimens(comm, open_analysis(request.output), request.output);
+  draw_conclusions(comm, device, request.output, request.study, request.output);
   log.say(fmt::format("Results for {} specimens are in {}", job.size(), request.output.string()));
 }
 

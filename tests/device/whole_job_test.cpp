@@ -1,9 +1,9 @@
 #include <gtest/gtest.h>
 #include <omp.h>
 
+#include "morphvq/analysis/records.hpp"
 #include "morphvq/device/choice.hpp"
 #include "morphvq/parallel/threads.hpp"
-#include "morphvq/pipeline/analysis.hpp"
 #include "morphvq/pipeline/run.hpp"
 #include "morphvq/synth/synth.hpp"
 #include "support/distances.hpp"

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "morphvq/analysis/records.hpp"
 #include "morphvq/io/file_bytes.hpp"
 #include "morphvq/io/mesh_reader.hpp"
 #include "morphvq/io/mesh_writer.hpp"
 #include "morphvq/mesh/closest_point.hpp"
 #include "morphvq/mesh/geometry.hpp"
-#include "morphvq/pipeline/analysis.hpp"
 #include "program.hpp"
 #include "support/distances.hpp"
 #include "support/random_arrays.hpp"

@@ -1,16 +1,16 @@
 #pragma once
 #include <filesystem>
-#include <optional>
 #include <vector>
 
 #include "morphvq/pipeline/settings.hpp"
+#include "morphvq/study/request.hpp"
 
 namespace morphvq {
 
 struct RunRequest {
   std::vector<std::filesystem::path> inputs;
   std::filesystem::path output;
-  std::optional<std::filesystem::path> groups;
+  StudyRequest study;
   Settings settings;
   bool keep_checkpoints = false;
 };

@@ -2,8 +2,8 @@
 #include <filesystem>
 #include <string>
 
+#include "morphvq/analysis/records.hpp"
 #include "morphvq/io/atomic_file.hpp"
-#include "morphvq/pipeline/analysis.hpp"
 #include "morphvq/pipeline/collection.hpp"
 #include "morphvq/pipeline/settings.hpp"
 

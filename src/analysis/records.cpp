@@ -1,4 +1,4 @@
-#include "morphvq/pipeline/analysis.hpp"
+#include "morphvq/analysis/records.hpp"
 
 #include <fmt/format.h>
 

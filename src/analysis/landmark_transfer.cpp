@@ -1,9 +1,10 @@
-#include "morphvq/pipeline/landmark_transfer.hpp"
+#include "morphvq/analysis/landmark_transfer.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "morphvq/analysis/records.hpp"
 #include "morphvq/io/specimen_names.hpp"
 #include "morphvq/maps/embedded_surface.hpp"
 #include "morphvq/mesh/closest_point.hpp"
@@ -11,7 +12,6 @@
 #include "morphvq/parallel/shape_exchange.hpp"
 #include "morphvq/parallel/shared_errors.hpp"
 #include "morphvq/parallel/threads.hpp"
-#include "morphvq/pipeline/analysis.hpp"
 
 namespace morphvq {
 namespace {

@@ -52,12 +52,15 @@ struct SpecimenSummary {
   bool mirrored = false;
   double area = 0;
   std::vector<std::string> notes;
+  /// How badly it fits the limit shape, as a multiple of the median specimen's misfit.
+  double misfit = 1;
 
   static void fields(auto& self, auto&& visit) {
     visit("flagged", self.flagged);
     visit("mirrored", self.mirrored);
     visit("area", self.area);
     visit("notes", self.notes);
+    visit("misfit", self.misfit);
   }
 };
 

@@ -1,0 +1,32 @@
+#pragma once
+#include <filesystem>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace morphvq {
+
+/// Empty, text or a finite number.
+using Cell = std::variant<std::monostate, std::string, double>;
+
+/// A table of results, which becomes both a CSV file and a table of the report.
+struct ResultTable {
+  std::string file;     ///< Relative to the output folder, such as "statistics/anova.csv".
+  std::string title;    ///< Empty for a table that the report leaves out.
+  std::string caption;  ///< How to read it.
+  std::vector<std::string> columns;
+  std::vector<std::vector<Cell>> rows;
+};
+
+/// All that the statistics have to say. Sentences are plain text, and may hold the user's names.
+struct Findings {
+  std::vector<std::string> headlines;  ///< What was found.
+  std::vector<std::string> cautions;   ///< What needs a look, or was left out and why.
+  std::vector<std::string> methods;    ///< For the methods paragraph.
+  std::vector<std::string> citations;  ///< The works that `methods` name.
+  std::vector<ResultTable> tables;
+};
+
+void write_tables(const std::filesystem::path& folder, const Findings& findings);
+
+}  // namespace morphvq

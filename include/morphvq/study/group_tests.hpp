@@ -1,0 +1,10 @@
+#pragma once
+#include "morphvq/parallel/communicator.hpp"
+#include "morphvq/study/study.hpp"
+
+namespace morphvq {
+
+/// Every statistic that the study allows, for every kind of variable. Collective.
+void test_groups(const Communicator& comm, const Study& study, Findings& findings);
+
+}  // namespace morphvq

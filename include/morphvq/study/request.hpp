@@ -1,0 +1,24 @@
+#pragma once
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace morphvq {
+
+/// What the user asks of the statistics. None of it influences the maps.
+struct StudyRequest {
+  std::optional<std::filesystem::path> groups;
+  std::optional<std::string> group_by;
+  std::vector<std::filesystem::path> landmarks;        ///< Placed by hand, to compare with.
+  std::optional<std::filesystem::path> semilandmarks;  ///< Which of those slide.
+  int permutations = 999;
+  std::uint64_t seed = 0;
+};
+
+/// Throws InputError for all that is wrong with the groups table or the columns that the request
+/// names, so that a run fails before its long work.
+void check_design(const StudyRequest& request, const std::vector<std::string>& names);
+
+}  // namespace morphvq
