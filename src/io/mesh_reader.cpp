@@ -21,6 +21,13 @@ MeshParser parser_for(const std::filesystem::path& file) {
   return nullptr;
 }
 
+/// The part of a file in which Slicer looks for its tag.
+std::string_view tagged_part(std::string_view bytes, std::string_view extension) {
+  if (extension == ".ply") return bytes.substr(0, bytes.find("end_header"));
+  if (extension == ".stl") return bytes.substr(0, 256);
+  return bytes.substr(0, bytes.find("\nv"));
+}
+
 }  // namespace
 
 bool is_mesh_file(const std::filesystem::path& file) { return parser_for(file) != nullptr; }
@@ -38,6 +45,19 @@ TriangleMesh read_mesh(const std::filesystem::path& file) {
   } catch (const MeshFault& fault) {
     throw InputError(fmt::format("{}: {}", file.string(), fault.what()));
   }
+}
+
+MeshSpace read_mesh_space(const std::filesystem::path& file) {
+  const std::string bytes = read_bytes(file);
+  const std::string_view part = tagged_part(bytes, lower_case_extension(file));
+  if (part.find("SPACE=RAS") != std::string_view::npos) return MeshSpace::ras;
+  return part.find("SPACE=LPS") != std::string_view::npos ? MeshSpace::lps : MeshSpace::none;
+}
+
+TriangleMesh read_mesh_in_lps(const std::filesystem::path& file) {
+  TriangleMesh mesh = read_mesh(file);
+  if (read_mesh_space(file) == MeshSpace::ras) mesh.vertices.leftCols(2) *= -1;
+  return mesh;
 }
 
 }  // namespace morphvq

@@ -25,7 +25,7 @@ std::string checksum_of(const auto& array) {
 
 /// Returns the mesh's checksum. Throws InputError, naming the file, if it holds no usable surface.
 std::string check_mesh(const std::string& file) {
-  const TriangleMesh mesh = read_mesh(file);
+  const TriangleMesh mesh = read_mesh_in_lps(file);
   try {
     static_cast<void>(repair(mesh));
   } catch (const InputError& error) {

@@ -18,7 +18,7 @@ namespace {
 
 PreparedSurface prepare_surface(const std::string& file, int vertices) {
   constexpr double most_dropped_share = 0.1;
-  RepairedMesh repaired = repair(read_mesh(file));
+  RepairedMesh repaired = repair(read_mesh_in_lps(file));
   PreparedSurface surface;
   surface.mesh = in_farthest_point_order(remesh(repaired.mesh, vertices));
   surface.frame = {.centre = surface_centroid(surface.mesh),

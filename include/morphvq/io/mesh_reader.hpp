@@ -18,4 +18,13 @@ inline constexpr std::size_t max_mesh_faces = 200'000'000;
 /// corners one vertex. Throws InputError, naming the file, the cause and the remedy.
 [[nodiscard]] TriangleMesh read_mesh(const std::filesystem::path& file);
 
+/// What 3D Slicer's tag SPACE says of a mesh. Slicer takes an untagged one as LPS, and so do we.
+enum class MeshSpace { none, lps, ras };
+
+[[nodiscard]] MeshSpace read_mesh_space(const std::filesystem::path& file);
+
+/// read_mesh(), with a mesh tagged RAS turned by (x, y, z) -> (-x, -y, z). This is what is meant by
+/// a specimen's file frame.
+[[nodiscard]] TriangleMesh read_mesh_in_lps(const std::filesystem::path& file);
+
 }  // namespace morphvq
