@@ -20,7 +20,7 @@ files() {
 
 # One line for each run of clang-tidy, the largest first. Most of a run goes into the libraries'
 # headers, so a folder's sources share one. Highway sources include themselves, and each benchmark
-# is a program: those stand alone. A header is checked with the sources of its folder.
+# or fuzzer is a program: those stand alone. A header is checked with the sources of its folder.
 # So do the tests' rival devices, and CUDA sources, read as the C++ that the tests' emulated GPU compiles.
 tidy_units() {
   local -A units=()
@@ -31,7 +31,7 @@ tidy_units() {
   fi
   while read -r source; do
     unit=$(dirname "$source")
-    if [[ $unit == perf || $unit == tests/support/devices || $source == *.cu ]] ||
+    if [[ $unit =~ ^(perf|tests/fuzz|tests/support/devices)$ || $source == *.cu ]] ||
       grep -q foreach_target "$source"; then unit=$source; fi
     units[$unit]+=" $source"
   done < <({
