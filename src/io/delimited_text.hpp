@@ -21,4 +21,11 @@ struct SplitText {
 
 [[nodiscard]] SplitText split_text(std::string_view text, char separator);
 
+/// read_table() for the text that read_unicode() gave.
+[[nodiscard]] Table parse_table(const std::filesystem::path& file, std::string_view text,
+                                const std::vector<std::string>& required);
+
+/// A finite number with a decimal point or a decimal comma, and nothing else.
+[[nodiscard]] std::optional<double> finite_decimal(const std::string& cell);
+
 }  // namespace morphvq

@@ -124,7 +124,11 @@ void Table::fail(const TableRow& row, std::string_view problem) const {
 }
 
 Table read_table(const std::filesystem::path& file, const std::vector<std::string>& required) {
-  const std::string text = read_unicode(file);
+  return parse_table(file, read_unicode(file), required);
+}
+
+Table parse_table(const std::filesystem::path& file, std::string_view text,
+                  const std::vector<std::string>& required) {
   HeaderGuess header = guess_header(text, required);
   if (!header.lacking.empty()) {
     throw InputError(fmt::format(

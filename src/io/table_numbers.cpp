@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "delimited_text.hpp"
 #include "morphvq/io/table.hpp"
 #include "text.hpp"
 
@@ -16,16 +17,6 @@ std::string with_plain_sign(std::string cell) {
   if (cell.starts_with(unicode_minus)) cell.replace(0, unicode_minus.size(), 1, '-');
   if (cell.starts_with('+')) cell.erase(0, 1);
   return cell;
-}
-
-std::optional<double> finite_decimal(const std::string& cell) {
-  std::string text = with_plain_sign(cell);
-  std::replace(text.begin(), text.end(), ',', '.');
-  const char* end = text.data() + text.size();
-  double value = 0;
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
-  if (error != std::errc{} || stop != end || !std::isfinite(value)) return std::nullopt;
-  return value;
 }
 
 /// For a number with a comma: true of 1,234 but not of 0,234 or 1,23 or 1234,567.
@@ -63,6 +54,16 @@ void check_decimal_commas(const Table& table, int column) {
 }
 
 }  // namespace
+
+std::optional<double> finite_decimal(const std::string& cell) {
+  std::string text = with_plain_sign(cell);
+  std::replace(text.begin(), text.end(), ',', '.');
+  const char* end = text.data() + text.size();
+  double value = 0;
+  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  if (error != std::errc{} || stop != end || !std::isfinite(value)) return std::nullopt;
+  return value;
+}
 
 std::vector<std::optional<double>> Table::numbers(std::string_view name) const {
   const int position = column(name);
