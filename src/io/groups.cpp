@@ -50,7 +50,7 @@ std::vector<std::string> text_column(const Table& table, std::string_view name) 
 
 Groups read_groups(const std::filesystem::path& file) {
   const Table table = read_table(file, {"specimen"});
-  Groups groups{specimen_column(table), {}};
+  Groups groups{specimen_column(table), {}, table};
   for (const std::string& name : table.header) {
     if (name == "specimen") continue;
     groups.columns[name] = name == "scale" ? scale_column(table) : text_column(table, name);

@@ -4,12 +4,26 @@
 #include <cmath>
 
 #include "morphvq/base/dense.hpp"
+#include "morphvq/base/double_products.hpp"
 
 namespace morphvq {
 namespace {
 
 MatrixD centred(const MatrixD& variables) {
   return variables.rowwise() - variables.colwise().mean();
+}
+
+/// Turns each axis so that the largest magnitude in `deciding`, some rows of the scores, is
+/// positive.
+void orient_axes(MatrixD& scores, const MatrixD& deciding) {
+  for (Index c = 0; c < scores.cols(); ++c) {
+    if (-deciding.col(c).minCoeff() > deciding.col(c).maxCoeff()) scores.col(c) *= -1;
+  }
+}
+
+/// A whole orthonormal basis as columns, by falling sum of squares of the rows along them.
+MatrixD axes_of(const MatrixD& rows) {
+  return symmetric_eigen(row_gram(rows.transpose())).vectors.rowwise().reverse();
 }
 
 }  // namespace
@@ -23,12 +37,31 @@ PrincipalComponents principal_components(const MatrixD& variables) {
   const VectorD squares = eigen.values.tail(count).reverse().cwiseMax(0);
   const MatrixD vectors = eigen.vectors.rightCols(count).rowwise().reverse();
   PrincipalComponents result{
-      by_rows ? MatrixD(vectors * squares.cwiseSqrt().asDiagonal()) : MatrixD(X * vectors),
+      by_rows ? MatrixD(vectors * squares.cwiseSqrt().asDiagonal()) : times(X, vectors),
       squares / static_cast<double>(X.rows() - 1)};
-  for (auto scores : result.scores.colwise()) {
-    if (-scores.minCoeff() > scores.maxCoeff()) scores *= -1;
-  }
+  orient_axes(result.scores, result.scores);
   return result;
+}
+
+PrincipalComponents principal_components(const MatrixD& variables, const Indices& reference_rows) {
+  if (std::ssize(reference_rows) == variables.rows()) return principal_components(variables);
+  // Fewer columns than rows, so that whole bases are affordable.
+  MatrixD scores =
+      variables.cols() < variables.rows() ? variables : principal_components(variables).scores;
+  const auto reference = [&] { return MatrixD(scores(reference_rows, Eigen::all)); };
+  scores.rowwise() -= reference().colwise().mean().eval();
+  scores = times(scores, axes_of(reference()));
+  orient_axes(scores, reference());
+
+  const Index degrees = std::ssize(reference_rows) - 1;
+  VectorD variances = reference().colwise().squaredNorm() / static_cast<double>(degrees);
+  if (const Index further = scores.cols() - degrees; further > 0) {
+    MatrixD outside = times(scores.rightCols(further), axes_of(scores.rightCols(further)));
+    orient_axes(outside, outside);
+    scores.rightCols(further) = outside;
+    variances.tail(further).setZero();
+  }
+  return {scores, variances};
 }
 
 MatrixD join_at_equal_variance(const MatrixD& left, const MatrixD& right) {

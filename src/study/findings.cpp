@@ -1,7 +1,38 @@
 #include "morphvq/study/findings.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "morphvq/io/table.hpp"
+
 namespace morphvq {
 
-void write_tables(const std::filesystem::path&, const Findings&) {}
+std::string some_names(const std::vector<std::string>& names) {
+  constexpr std::ptrdiff_t most_named = 5;
+  const std::ptrdiff_t count = std::ssize(names);
+  if (count < 2) return count == 0 ? "" : names.front();
+  const std::ptrdiff_t listed = std::min(count - 1, most_named);
+  return fmt::format("{} and {}", fmt::join(names.begin(), names.begin() + listed, ", "),
+                     listed == count - 1 ? names.back() : fmt::format("{} more", count - listed));
+}
+
+void write_tables(const std::filesystem::path& folder, const Findings& findings) {
+  for (const ResultTable& table : findings.tables) {
+    CsvWriter writer(table.columns);
+    for (const std::vector<Cell>& row : table.rows) {
+      for (const Cell& cell : row) {
+        if (const double* number = std::get_if<double>(&cell)) {
+          writer.number(static_cast<float>(*number));
+        } else {
+          const std::string* text = std::get_if<std::string>(&cell);
+          writer.text(text != nullptr ? *text : "");
+        }
+      }
+      writer.end_row();
+    }
+    writer.save(folder / table.file);
+  }
+}
 
 }  // namespace morphvq

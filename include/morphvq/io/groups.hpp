@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "morphvq/io/table.hpp"
+
 namespace morphvq {
 
 /// What the user knows of each specimen: taxon, sex, side and the like.
@@ -13,6 +15,8 @@ struct Groups {
   /// For every other column, by its lower-case header, one value a specimen; NA is empty.
   /// Values of `scale` are positive numbers with a decimal point, whatever the file had.
   std::map<std::string, std::vector<std::string>> columns;
+  /// As read: for the order of the columns, and for those that hold numbers.
+  Table table;
 };
 
 /// Reads a table with a column `specimen`. Throws InputError.

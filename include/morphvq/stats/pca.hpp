@@ -17,6 +17,13 @@ struct PrincipalComponents {
 
 [[nodiscard]] PrincipalComponents principal_components(const MatrixD& variables);
 
+/// The same with the centre and the leading axes of the reference rows alone, two or more, onto
+/// which the others are projected. Further components hold what lies outside the span of the
+/// reference, so distances stay exact. Variances are those of the reference: zero on the further
+/// components.
+[[nodiscard]] PrincipalComponents principal_components(const MatrixD& variables,
+                                                       const Indices& reference_rows);
+
 /// Two sets of variables side by side, centred, each scaled to a total variance of one.
 [[nodiscard]] MatrixD join_at_equal_variance(const MatrixD& left, const MatrixD& right);
 

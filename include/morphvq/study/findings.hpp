@@ -27,6 +27,10 @@ struct Findings {
   std::vector<ResultTable> tables;
 };
 
+/// "a, b, c, d, e and 7 more", for a sentence.
+[[nodiscard]] std::string some_names(const std::vector<std::string>& names);
+
+/// Numbers keep single precision, which is more than any statistic here can claim.
 void write_tables(const std::filesystem::path& folder, const Findings& findings);
 
 }  // namespace morphvq

@@ -13,8 +13,12 @@ struct StudyRequest {
   std::optional<std::string> group_by;
   std::vector<std::filesystem::path> landmarks;        ///< Placed by hand, to compare with.
   std::optional<std::filesystem::path> semilandmarks;  ///< Which of those slide.
+  std::vector<std::string> subset;                     ///< COLUMN=VALUE[,VALUE]; all must hold.
+  std::vector<std::string> reference;                  ///< The same.
+  std::optional<std::string> model;                    ///< Such as "size + genus/species".
+  bool include_flagged = false;
   int permutations = 999;
-  std::uint64_t seed = 0;
+  std::optional<std::uint64_t> seed;  ///< The run's, unless given.
 };
 
 /// Throws InputError for all that is wrong with the groups table or the columns that the request

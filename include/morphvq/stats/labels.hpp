@@ -1,0 +1,53 @@
+#pragma once
+#include <map>
+#include <vector>
+
+#include "morphvq/base/matrix.hpp"
+
+// Labels are numbers from 0, one for each row: its group, its individual or its fold.
+namespace morphvq {
+
+/// 0, 1, … count − 1.
+[[nodiscard]] Indices first_indices(Index count);
+
+/// The values at those positions.
+template <class T>
+[[nodiscard]] std::vector<T> pick(const std::vector<T>& values, const Indices& positions) {
+  std::vector<T> picked;
+  picked.reserve(positions.size());
+  for (const int position : positions) picked.push_back(values[position]);
+  return picked;
+}
+
+/// Labels without gaps, equal where the values are, and in their order.
+template <class T>
+[[nodiscard]] Indices labels_of(const std::vector<T>& values) {
+  std::map<T, int> numbers;
+  for (const T& value : values) numbers.emplace(value, 0);
+  int next = 0;
+  for (auto& entry : numbers) entry.second = next++;
+  Indices labels;
+  labels.reserve(values.size());
+  for (const T& value : values) labels.push_back(numbers.at(value));
+  return labels;
+}
+
+/// A label for each pair of labels that occurs.
+[[nodiscard]] Indices crossed(const Indices& first, const Indices& second);
+
+/// One more than the largest.
+[[nodiscard]] int label_count(const Indices& labels);
+
+/// The rows of each label, rising.
+[[nodiscard]] std::vector<Indices> members_of(const Indices& labels);
+
+/// Row k is the mean of the rows labelled k, or zero if there are none.
+[[nodiscard]] MatrixD means_by(const Indices& labels, const MatrixD& rows);
+
+/// Each row less the mean of the rows with its label.
+[[nodiscard]] MatrixD centred_by(const Indices& labels, const MatrixD& rows);
+
+/// (rows, count): 1 where the row has that label.
+[[nodiscard]] MatrixD indicators(const Indices& labels, int count);
+
+}  // namespace morphvq

@@ -1,0 +1,54 @@
+#include "morphvq/stats/labels.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace morphvq {
+
+Indices first_indices(Index count) {
+  Indices indices(count);
+  std::iota(indices.begin(), indices.end(), 0);
+  return indices;
+}
+
+Indices crossed(const Indices& first, const Indices& second) {
+  std::vector<std::pair<int, int>> pairs;
+  for (std::size_t row = 0; row < first.size(); ++row) pairs.emplace_back(first[row], second[row]);
+  return labels_of(pairs);
+}
+
+int label_count(const Indices& labels) {
+  return labels.empty() ? 0 : *std::max_element(labels.begin(), labels.end()) + 1;
+}
+
+std::vector<Indices> members_of(const Indices& labels) {
+  std::vector<Indices> members(label_count(labels));
+  for (int row = 0; row < std::ssize(labels); ++row) members[labels[row]].push_back(row);
+  return members;
+}
+
+MatrixD means_by(const Indices& labels, const MatrixD& rows) {
+  MatrixD means = MatrixD::Zero(label_count(labels), rows.cols());
+  VectorD counts = VectorD::Zero(means.rows());
+  for (Index row = 0; row < rows.rows(); ++row) {
+    means.row(labels[row]) += rows.row(row);
+    counts[labels[row]] += 1;
+  }
+  for (Index k = 0; k < means.rows(); ++k) means.row(k) /= std::max(counts[k], 1.0);
+  return means;
+}
+
+MatrixD centred_by(const Indices& labels, const MatrixD& rows) {
+  const MatrixD means = means_by(labels, rows);
+  MatrixD centred = rows;
+  for (Index row = 0; row < rows.rows(); ++row) centred.row(row) -= means.row(labels[row]);
+  return centred;
+}
+
+MatrixD indicators(const Indices& labels, int count) {
+  MatrixD matrix = MatrixD::Zero(std::ssize(labels), count);
+  for (Index row = 0; row < matrix.rows(); ++row) matrix(row, labels[row]) = 1;
+  return matrix;
+}
+
+}  // namespace morphvq

@@ -1,0 +1,17 @@
+#pragma once
+#include "morphvq/study/study.hpp"
+
+namespace morphvq {
+
+/// The model's name for the logarithm of centroid size, unless the table has such a column.
+inline const std::string size_variable = "size";
+
+/// From the study's names and summaries and the user's table, decides who is studied, in which
+/// groups and by which model. Throws InputError.
+void design_study(const StudyRequest& request, const std::vector<std::string>& excluded,
+                  Study& study, Findings& findings);
+
+/// Whether the model holds the centroid size.
+[[nodiscard]] bool models_size(const Study& study);
+
+}  // namespace morphvq
