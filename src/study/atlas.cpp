@@ -1,9 +1,12 @@
 #include "morphvq/study/atlas.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
-#include "morphvq/study/common_mesh.hpp"
+#include "heat_maps.hpp"
+#include "morphvq/stats/labels.hpp"
 
 namespace morphvq {
 namespace {
@@ -13,13 +16,8 @@ constexpr Index most_modes = 5;
 /// The regression of the reference specimens' vertices on each standardised score.
 ShapeModes regress_on_scores(const Communicator& comm, const CommonMesh& common,
                              const Indices& reference, const Morphospace& space) {
-  Indices rows;
-  Indices specimens;
-  for (int row = 0; row < std::ssize(space.specimens); ++row) {
-    if (std::ranges::find(reference, space.specimens[row]) == reference.end()) continue;
-    rows.push_back(row);
-    specimens.push_back(space.specimens[row]);
-  }
+  const Indices rows = space.rows_of(reference);
+  const Indices specimens = pick(space.specimens, rows);
   const MatrixD& scores = space.components.scores;
   const Index freedom = std::ssize(rows) - 1;
   ShapeModes modes{space.kind, {}};
@@ -37,18 +35,20 @@ ShapeModes regress_on_scores(const Communicator& comm, const CommonMesh& common,
 }  // namespace
 
 Atlas build_atlas(const Communicator& comm, kernels::Device& device, const Store& analysis,
-                  const Study& study, Findings&) {
+                  const Study& study, Findings& findings) {
   const CommonMesh common = common_mesh(comm, device, analysis, study);
   Atlas atlas;
   atlas.mean = {common.mean(comm, study.reference), common.central.faces};
-  std::vector<Indices> members(study.groups.size());
-  for (const int specimen : study.studied) {
-    if (study.group[specimen] >= 0) members[study.group[specimen]].push_back(specimen);
-  }
-  for (const Indices& group : members) atlas.group_means.push_back(common.mean(comm, group));
+  for (const Indices& group : members_of_groups(study))
+    atlas.group_means.push_back(common.mean(comm, group));
   for (const Morphospace& space : study.morphospaces) {
     atlas.modes.push_back(regress_on_scores(comm, common, study.reference, space));
   }
+  findings.methods.push_back(
+      fmt::format("Mean shapes are Procrustes means of {} corresponding vertices, and the change "
+                  "along a component is their regression on its scores.",
+                  atlas.mean.vertices.rows()));
+  atlas.heat_maps = make_heat_maps(comm, analysis, study, common, findings);
   return atlas;
 }
 

@@ -45,13 +45,13 @@ Matrix locate_sites(kernels::Device& device, const Store& analysis, int specimen
 Points about_centroid(const Points& points) { return points.rowwise() - points.colwise().mean(); }
 
 /// The specimens start in one pose, so a few rounds settle the mean.
-void superimpose_on_mean(const Communicator& comm, const Study& study, CommonMesh& common) {
+void superimpose_on_mean(const Communicator& comm, const Indices& owned, const Indices& reference,
+                         CommonMesh& common) {
   constexpr int rounds = 3;
-  const Indices owned = owned_studied(comm, study);
   Points target = about_centroid(common.central.vertices);
   const double size = target.norm();
   for (int round = 0; round < rounds; ++round) {
-    if (round > 0) target = common.mean(comm, study.reference);
+    if (round > 0) target = common.mean(comm, reference);
     parallel_for(owned.size(), [&](int i) {
       Matrix& vertices = common.vertices[owned[i]];
       const Points points = about_centroid(vertices.cast<double>());
@@ -79,24 +79,33 @@ Points CommonMesh::mean(const Communicator& comm, const Indices& specimens) cons
   return combine(comm, specimens, VectorD::Constant(count, 1 / static_cast<double>(count)));
 }
 
-Indices owned_studied(const Communicator& comm, const Study& study) {
-  Indices owned = study.studied;
-  std::erase_if(owned, [&](int specimen) { return owner_of(comm, specimen) != comm.rank(); });
-  return owned;
+Indices owned_among(const Communicator& comm, Indices specimens) {
+  std::erase_if(specimens, [&](int specimen) { return owner_of(comm, specimen) != comm.rank(); });
+  return specimens;
+}
+
+std::vector<Indices> members_of_groups(const Study& study) {
+  std::vector<Indices> members(study.groups.size());
+  for (const int specimen : study.studied) {
+    if (study.group[specimen] >= 0) members[study.group[specimen]].push_back(specimen);
+  }
+  return members;
 }
 
 CommonMesh common_mesh(const Communicator& comm, kernels::Device& device, const Store& analysis,
                        const Study& study) {
+  Indices needed;
+  std::ranges::set_union(study.studied, study.reference, std::back_inserter(needed));
+  const Indices owned = owned_among(comm, needed);
   CommonMesh common;
   common.vertices.resize(study.names.size());
   share_input_errors(comm, [&] {
     const Matrix sites = triangulate_central_specimen(analysis, common);
-    const Indices owned = owned_studied(comm, study);
     parallel_for(owned.size(), [&](int i) {
       common.vertices[owned[i]] = locate_sites(device, analysis, owned[i], sites);
     });
   });
-  superimpose_on_mean(comm, study, common);
+  superimpose_on_mean(comm, owned, study.reference, common);
   return common;
 }
 

@@ -11,6 +11,9 @@ struct ShapeModes {
   std::vector<Matrix> displacements;  ///< (vertices, 3) for one standard deviation of each.
 };
 
+/// A vertex whose corrected p-value is no greater counts as significant.
+inline constexpr float heat_map_level = 0.05F;
+
 /// A value at each vertex of the mean shape.
 struct HeatMap {
   std::string file_stem;

@@ -5,14 +5,14 @@
 
 namespace morphvq {
 
-/// One triangulation laid over every studied specimen, so that equal vertex numbers correspond.
+/// One triangulation laid over every specimen, so that equal vertex numbers correspond.
 struct CommonMesh {
   /// The triangulation on the central specimen, from which it was made.
   TriangleMesh central;
   /// Φ Y at its vertices: (vertices, m).
   Matrix latent_functions;
-  /// (vertices, 3) for this rank's studied specimens: centred, of one centroid size, and turned
-  /// onto the Procrustes mean of Study::reference.
+  /// (vertices, 3) for this rank's studied and reference specimens: centred, of one centroid size,
+  /// and turned onto the Procrustes mean of Study::reference.
   ShapeTable<Matrix> vertices;
 
   /// Σ weights[i] · vertices[specimens[i]]. Collective.
@@ -26,7 +26,10 @@ struct CommonMesh {
 [[nodiscard]] CommonMesh common_mesh(const Communicator& comm, kernels::Device& device,
                                      const Store& analysis, const Study& study);
 
-/// Those of the studied specimens that this rank owns.
-[[nodiscard]] Indices owned_studied(const Communicator& comm, const Study& study);
+/// Those of the specimens that this rank owns.
+[[nodiscard]] Indices owned_among(const Communicator& comm, Indices specimens);
+
+/// The studied specimens of each of Study::groups.
+[[nodiscard]] std::vector<Indices> members_of_groups(const Study& study);
 
 }  // namespace morphvq

@@ -1,7 +1,11 @@
 #pragma once
 #include "morphvq/study/atlas.hpp"
 
+// Files for other programs, under `folder`/exports, as docs/exports.md describes them. They replace
+// earlier exports; a file of the user's that stands in the way is an InputError.
 namespace morphvq {
+
+inline constexpr std::string_view exports_folder = "exports";
 
 /// Aligned meshes, transforms and dense correspondences: what no grouping changes. Collective.
 void export_specimens(const Communicator& comm, const Store& analysis,
