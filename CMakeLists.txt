@@ -82,7 +82,8 @@ add_module(analysis USES io latent stats)
 
 add_module(study USES analysis)
 
-add_module(report USES study)
+add_module(report USES study LIBRARIES tomlplusplus::tomlplusplus)
+include(src/report/report.cmake)
 
 add_module(pipeline USES report align hsn
            LIBRARIES tomlplusplus::tomlplusplus PkgConfig::XxHash)

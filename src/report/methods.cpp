@@ -1,0 +1,157 @@
+#include "methods.hpp"
+
+#include <fmt/format.h>
+#include <toml++/toml.h>
+
+#include <algorithm>
+#include <set>
+
+namespace morphvq {
+namespace {
+
+struct Work {
+  const char* label;
+  const char* reference;
+};
+
+namespace works {
+constexpr Work morphvq{
+    "Thomas et al. 2023",
+    "Thomas OO, Shen H, Raaum RL, Harcourt-Smith WEH, Polk JD, Hasegawa-Johnson M (2023). "
+    "Automated morphological phenotyping using learned shape descriptors and functional maps: a "
+    "novel approach to geometric morphometrics. PLoS Computational Biology 19(1): e1009061."};
+constexpr Work auto3dgm{
+    "Boyer et al. 2015",
+    "Boyer DM, Puente J, Gladman JT, Glynn C, Mukherjee S, Yapuncich GS, Daubechies I (2015). A "
+    "new fully automated approach for aligning and comparing shapes. The Anatomical Record 298(1): "
+    "249–276."};
+constexpr Work harmonic_networks{
+    "Wiersma et al. 2020",
+    "Wiersma R, Eisemann E, Hildebrandt K (2020). CNNs on surfaces using rotation-equivariant "
+    "features. ACM Transactions on Graphics 39(4): 92."};
+constexpr Work functional_maps{
+    "Ovsjanikov et al. 2012",
+    "Ovsjanikov M, Ben-Chen M, Solomon J, Butscher A, Guibas L (2012). Functional maps: a flexible "
+    "representation of maps between shapes. ACM Transactions on Graphics 31(4): 30."};
+constexpr Work consistent_zoomout{
+    "Huang et al. 2020",
+    "Huang R, Ren J, Wonka P, Ovsjanikov M (2020). Consistent ZoomOut: efficient spectral map "
+    "synchronization. Computer Graphics Forum 39(5): 265–278."};
+constexpr Work limit_shapes{
+    "Huang et al. 2019",
+    "Huang R, Achlioptas P, Guibas L, Ovsjanikov M (2019). Limit shapes: a tool for understanding "
+    "shape differences and variability in 3D model collections. Computer Graphics Forum 38(5): "
+    "187–202."};
+constexpr Work shape_differences{
+    "Rustamov et al. 2013",
+    "Rustamov RM, Ovsjanikov M, Azencot O, Ben-Chen M, Chazal F, Guibas L (2013). Map-based "
+    "exploration of intrinsic shape differences and variability. ACM Transactions on Graphics "
+    "32(4): 72."};
+}  // namespace works
+
+/// Writes the sentences on the maps, and remembers what they cite.
+class MapsParagraph {
+ public:
+  MapsParagraph(const Store& analysis, const Study& study)
+      : analysis_(analysis),
+        study_(study),
+        settings_(toml::parse(analysis.read<std::string>("settings"))) {}
+
+  std::string write() {
+    return program() + alignment() + descriptors() + refinement() + variables();
+  }
+  [[nodiscard]] const std::set<std::string>& citations() const { return citations_; }
+
+ private:
+  const char* cite(const Work& work) {
+    citations_.insert(work.reference);
+    return work.label;
+  }
+  [[nodiscard]] int number(const char* path) const { return settings_.at_path(path).value_or(0); }
+  [[nodiscard]] bool is_on(const char* path) const {
+    return settings_.at_path(path).value_or(false);
+  }
+
+  std::string program() {
+    return fmt::format(
+        "The surfaces of {} specimens were put into correspondence with morphvq {} (preset {}, "
+        "seed {}), an independent implementation of morphVQ ({}). Each was repaired, remeshed to "
+        "about {} vertices, centred and scaled to unit area, and its first {} Laplace–Beltrami "
+        "eigenfunctions were computed. ",
+        study_.names.size(), settings_["version"].value_or(""), settings_["preset"].value_or(""),
+        number("seed"), cite(works::morphvq), number("vertices"), number("eigenpairs"));
+  }
+
+  std::string alignment() {
+    const auto mirrored = std::count_if(study_.summaries.begin(), study_.summaries.end(),
+                                        [](const SpecimenSummary& s) { return s.mirrored; });
+    return fmt::format(
+        "The surfaces were aligned by the auto3dgm algorithm ({}) on {} and then {} points{}. {}",
+        cite(works::auto3dgm), number("align.coarse_points"), number("align.fine_points"),
+        mirrored > 0 ? fmt::format(", with {} of them mirrored", mirrored) : "",
+        is_on("anchored") ? "They were then registered jointly, by smooth deformations, to one "
+                            "latent shape. "
+                          : "");
+  }
+
+  std::string descriptors() {
+    if (!is_on("learn")) return "";
+    return fmt::format(
+        "A harmonic surface network ({}) was trained on the collection for {} steps, {}without "
+        "landmarks or labels, to give descriptors of each point. ",
+        cite(works::harmonic_networks), analysis_.read<Matrix>("network/losses").rows(),
+        is_on("anchored") ? "guided by that registration and " : "");
+  }
+
+  std::string refinement() {
+    std::size_t pairs = 0;
+    for (int specimen = 0; specimen < std::ssize(study_.names); ++specimen) {
+      pairs += analysis_.read<Indices>(specimen_path(specimen, "maps/partners")).size();
+    }
+    std::string text = fmt::format(
+        "Functional maps ({}) between {} pairs of specimens were refined from {} to {} "
+        "eigenfunctions by Consistent ZoomOut ({}){}, which gave a limit shape ({}). ",
+        cite(works::functional_maps), pairs, number("zoomout.first_size"),
+        number("zoomout.last_size"), cite(works::consistent_zoomout),
+        is_on("zoomout.cycle_weights") ? " with weights for cycle consistency" : "",
+        cite(works::limit_shapes));
+    if (!is_on("anchored")) return text;
+    return text + fmt::format(
+                      "Every specimen was then fitted afresh to a panel of {} "
+                      "representative specimens. ",
+                      analysis_.read<Indices>("limit_shape/panel_specimens").size());
+  }
+
+  std::string variables() {
+    return fmt::format(
+        "Shape was described by the area-based and the conformal shape differences ({}) from the "
+        "limit shape, apart and combined at equal total variance, and by the Procrustes "
+        "coordinates of {} corresponding points and of {} auto3dgm pseudolandmarks.",
+        cite(works::shape_differences), rows_of("variables/dense_points"),
+        rows_of("variables/pseudolandmarks"));
+  }
+
+  [[nodiscard]] Index rows_of(const char* part) const {
+    return analysis_.read<Matrix>(specimen_path(0, part)).rows();
+  }
+
+  const Store& analysis_;
+  const Study& study_;
+  toml::table settings_;
+  std::set<std::string> citations_;
+};
+
+}  // namespace
+
+MethodsText describe_methods(const Store& analysis, const Study& study, const Findings& findings) {
+  MapsParagraph maps(analysis, study);
+  std::vector paragraphs{maps.write()};
+  if (!findings.methods.empty()) {
+    paragraphs.push_back(fmt::format("{}", fmt::join(findings.methods, " ")));
+  }
+  std::set<std::string> citations = maps.citations();
+  citations.insert(findings.citations.begin(), findings.citations.end());
+  return {paragraphs, {citations.begin(), citations.end()}};
+}
+
+}  // namespace morphvq

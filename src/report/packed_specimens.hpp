@@ -1,0 +1,45 @@
+#pragma once
+#include "morphvq/parallel/communicator.hpp"
+#include "morphvq/study/study.hpp"
+#include "packed_array.hpp"
+
+namespace morphvq {
+
+/// A specimen's own surface, coarsened, in the common frame.
+struct PackedSpecimen {
+  PackedArray positions;
+  PackedArray faces;
+  /// Where each vertex lies on a typical specimen, in the axes of the first view. Corresponding
+  /// points of two specimens have the same place, and so the same colour.
+  PackedArray places;
+
+  static void fields(auto& self, auto&& visit) {
+    visit("positions", self.positions);
+    visit("faces", self.faces);
+    visit("places", self.places);
+  }
+};
+
+/// How the page first shows every bone: its longest axis across, and its shortest towards the eye.
+struct FirstView {
+  std::vector<double> rotation;  ///< 3 × 3 by rows; view = common · rotation, for points as rows.
+  std::vector<double> extents;   ///< A typical specimen's reach from the origin along each axis.
+  double radius = 0;             ///< And in any direction.
+
+  static void fields(auto& self, auto&& visit) {
+    visit("rotation", self.rotation);
+    visit("extents", self.extents);
+    visit("radius", self.radius);
+  }
+};
+
+struct PackedSpecimens {
+  FirstView view;
+  std::vector<PackedSpecimen> meshes;
+};
+
+/// The meshes share a million vertices, within limits for each. Collective; the root's is whole.
+[[nodiscard]] PackedSpecimens pack_specimens(const Communicator& comm, const Store& analysis,
+                                             const Study& study);
+
+}  // namespace morphvq
