@@ -1,19 +1,16 @@
 #include <fmt/format.h>
 
+#include <csignal>
 #include <cstdlib>
 #include <exception>
 #include <vector>
 
 #include "commands.hpp"
-#include "morphvq/parallel/shared_errors.hpp"
+#include "morphvq/parallel/failure.hpp"
 #include "morphvq/parallel/threads.hpp"
 
 namespace morphvq {
 namespace {
-
-constexpr int exit_bad_input = 2;
-
-void print_error(const std::exception& error) { fmt::print(stderr, "error: {}\n", error.what()); }
 
 int dispatch(const Communicator& comm, int argc, char** argv) {
   CLI::App app("Correspondences, shape variables and landmarks from a folder of 3D scans of bones.",
@@ -49,17 +46,12 @@ int dispatch(const Communicator& comm, int argc, char** argv) {
 int main(int argc, char** argv) {
   const morphvq::MpiSession session;
   const auto comm = morphvq::Communicator::world();
+  std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size then fails a write, as a full disk does.
   try {
-    return morphvq::dispatch(comm, argc, argv);
-  } catch (const morphvq::SharedInputError& error) {
-    if (comm.is_root()) morphvq::print_error(error);
-    return morphvq::exit_bad_input;
-  } catch (const morphvq::InputError& error) {
-    // The other ranks know nothing of this failure, and would wait for this one for ever.
-    morphvq::print_error(error);
-    comm.abort(morphvq::exit_bad_input);
-  } catch (const std::exception& error) {
-    morphvq::print_error(error);
-    comm.abort(EXIT_FAILURE);
+    const int status = morphvq::dispatch(comm, argc, argv);
+    comm.barrier();  // Another rank may yet fail.
+    return status;
+  } catch (const std::exception& cause) {
+    return morphvq::end_job(comm, cause);
   }
 }

@@ -1,11 +1,18 @@
 #include "morphvq/pipeline/run.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
 #include <memory>
 #include <optional>
+#include <sstream>
 #include <string>
 
 #include "commands.hpp"
 #include "morphvq/parallel/shared_errors.hpp"
+#include "morphvq/parallel/stop.hpp"
 
 namespace morphvq {
 namespace {
@@ -19,8 +26,38 @@ struct RunOptions {
   std::optional<std::string> config;
   std::optional<int> seed;
   std::string device;
-  bool keep_checkpoints = false;
+  std::optional<std::string> time_limit;
 };
+
+/// Zero if the text is not a duration. A bare number is none: Slurm would read minutes, PBS
+/// seconds.
+double duration_in_seconds(const std::string& text) {
+  std::istringstream stream(text);
+  double amount = 0;
+  char unit = 0;
+  stream >> amount >> unit;
+  double seconds = 0;
+  if (unit == ':') {
+    double minutes = 0;
+    stream >> minutes >> unit >> seconds;
+    seconds = unit == ':' ? 3600 * amount + 60 * minutes + seconds : 0;
+  } else if (const std::size_t place = std::string_view("smhd").find(unit);
+             place != std::string_view::npos) {
+    seconds = amount * std::array{1, 60, 3600, 86400}[place];
+  }
+  return stream && !(stream >> unit) ? seconds : 0;
+}
+
+std::optional<unsigned> parse_time_limit(const std::optional<std::string>& text) {
+  constexpr double longest = 1e9;
+  if (!text) return std::nullopt;
+  const double seconds = duration_in_seconds(*text);
+  if (seconds <= 0) {
+    throw InputError(fmt::format(
+        "--time-limit is \"{}\". Write it as 45s, 90m, 12h, 2d or hours:minutes:seconds.", *text));
+  }
+  return static_cast<unsigned>(std::ceil(std::min(seconds, longest)));
+}
 
 RunRequest make_request(const RunOptions& options) {
   Settings settings = options.config ? read_settings(*options.config, options.preset)
@@ -31,7 +68,7 @@ RunRequest make_request(const RunOptions& options) {
           options.output,
           options.study,
           settings,
-          options.keep_checkpoints};
+          options.config};
 }
 
 }  // namespace
@@ -51,12 +88,16 @@ Command add_run_command(CLI::App& app) {
       ->check(CLI::ExistingFile);
   add_device_option(*run, options->device);
   run->add_option("--seed", options->seed, "Decides every random choice; 0 by default");
-  run->add_flag("--keep-checkpoints", options->keep_checkpoints,
-                "Keep the prepared meshes, so that other settings start from them");
+  run->add_option(
+      "--time-limit", options->time_limit,
+      "Save the work and exit with status 75 after this long: 45s, 90m, 12h or H:MM:SS");
   run->footer("Example: mpirun -n 2 morphvq run scans/ -o analysis");
   return {run, [options](const Communicator& comm) {
             RunRequest request;
-            share_input_errors(comm, [&] { request = make_request(*options); });
+            share_input_errors(comm, [&] {
+              accept_stop_requests(comm, parse_time_limit(options->time_limit));
+              request = make_request(*options);
+            });
             run_analysis(comm, start_device(comm, options->device), request);
           }};
 }

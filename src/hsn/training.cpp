@@ -22,26 +22,38 @@ std::size_t resident_bytes(kernels::Device& device) {
   return device.has_own_memory() ? device.free_memory() / 2 : 0;
 }
 
+/// All that one step hands to the next.
+struct TrainingState {
+  int step = 0;
+  TrainedNetwork network;
+  Vector mean;    ///< Adam's average of the gradient,
+  Vector square;  ///< and of its square.
+};
+
+TrainingState untrained_state(const NetworkSettings& settings, int steps, std::uint64_t seed) {
+  const Vector parameters = initial_parameters(Architecture(settings), seed);
+  const Vector zero = Vector::Zero(parameters.size());
+  return {0, {parameters, Matrix::Zero(steps, loss_count)}, zero, zero};
+}
+
 /// This rank's part of each step, and its copy of the weights and the optimiser.
 class Trainer {
  public:
   Trainer(const Communicator& comm, kernels::Device& device,
           const ShapeTable<TrainingShape>& shapes, const NetworkSettings& settings,
-          const TrainingSchedule& schedule, std::uint64_t seed)
+          const TrainingSchedule& schedule, const TrainingState& start)
       : comm_(comm),
         device_(device),
         shapes_(shapes),
         resident_bytes_(resident_bytes(device)),
         settings_(settings),
         schedule_(schedule),
-        weights_(device, settings, initial_parameters(Architecture(settings), seed)),
+        weights_(device, settings, start.network.parameters),
         size_(weights_.parameters().size()),
-        mean_(device, size_),
-        square_(device, size_),
+        mean_(Buffer<float>::from(device, start.mean)),
+        square_(Buffer<float>::from(device, start.square)),
         total_(device, size_ + loss_count),
         host_total_(total_.size()) {
-    mean_.set_zero();
-    square_.set_zero();
     for (int group = comm.rank(); group < schedule.groups(); group += comm.size()) {
       groups_.push_back(group);
       results_.emplace_back(device, total_.size());
@@ -82,10 +94,10 @@ class Trainer {
     return host_total_.tail<loss_count>();
   }
 
-  [[nodiscard]] Vector parameters() const {
-    Vector host(size_);
-    weights_.parameters().download(host);
-    return host;
+  void download(TrainingState& state) const {
+    weights_.parameters().download(state.network.parameters);
+    mean_.download(state.mean);
+    square_.download(state.square);
   }
 
  private:
@@ -155,26 +167,31 @@ void check_teacher(const Communicator& comm, const ShapeTable<TrainingShape>& sh
 
 TrainedNetwork train_network(const Communicator& comm, kernels::Device& device,
                              ShapeTable<TrainingShape>& shapes, const NetworkSettings& settings,
-                             std::uint64_t seed, const Progress& progress) {
+                             std::uint64_t seed, const Progress& progress,
+                             const SavePoints& saves) {
   const TrainingSchedule schedule(settings, static_cast<int>(shapes.size()), seed);
   if (settings.teacher_weight > 0) check_teacher(comm, shapes);
-  Trainer trainer(comm, device, shapes, settings, schedule, seed);
   const int steps = schedule.steps();
+  TrainingState state = untrained_state(settings, steps, seed);
+  const auto parts = StateParts().shared(state.step, state.network, state.mean, state.square);
+  saves.restore(parts);
+  Trainer trainer(comm, device, shapes, settings, schedule, state);
   const int loan = steps_per_loan(comm, shapes, schedule);
-  Matrix losses(steps, loss_count);
-  for (int step = 0; step < steps;) {
+  for (int& step = state.step; step < steps;) {
     const int end = step + std::min(loan, steps - step);
     const Indices needed = trainer.needed_shapes(step, end);
     const ShapeExchange exchange(comm, needed);
     exchange.fetch(shapes);
     trainer.keep_on_device(needed);
     for (; step < end; ++step) {
-      losses.row(step) = trainer.take_step(step);
+      saves.offer(parts, [&] { trainer.download(state); });
+      state.network.losses.row(step) = trainer.take_step(step);
       progress((step + 1.0) / steps);
     }
     exchange.release(shapes);
   }
-  return {trainer.parameters(), std::move(losses)};
+  trainer.download(state);
+  return std::move(state.network);
 }
 
 }  // namespace morphvq

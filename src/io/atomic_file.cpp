@@ -11,12 +11,6 @@
 namespace morphvq {
 namespace {
 
-[[noreturn]] void fail_to_write(const std::filesystem::path& file, int cause) {
-  throw std::system_error(
-      cause, std::generic_category(),
-      fmt::format("cannot write {} (check free space and permissions)", file.string()));
-}
-
 /// Returns 0 once the content is on the disk, or else the cause.
 int sync_to_disk(const std::filesystem::path& file) {
   const int descriptor = ::open(file.c_str(), O_RDONLY | O_CLOEXEC);
@@ -27,6 +21,12 @@ int sync_to_disk(const std::filesystem::path& file) {
 }
 
 }  // namespace
+
+void fail_to_write(const std::filesystem::path& file, int cause) {
+  throw std::system_error(
+      cause, std::generic_category(),
+      fmt::format("cannot write {} (check free space and permissions)", file.string()));
+}
 
 void write_atomically(const std::filesystem::path& file,
                       const std::function<void(const std::filesystem::path& aside)>& write) {

@@ -45,7 +45,7 @@ double largest_residual(const BlockSpace& space, const VectorBlock& block, const
                                       .current = block.values.data(),
                                       .next = residuals.values.data()});
   const VectorD squares = space.inner_product(residuals, residuals).diagonal().head(wanted);
-  return std::sqrt(space.comm().broadcast(squares.maxCoeff()));
+  return std::sqrt(space.comm().broadcast(squares.maxCoeff<Eigen::PropagateNaN>()));
 }
 
 /// Applies the Chebyshev polynomial that stays within ±1 above the block's largest Ritz value.
@@ -96,6 +96,7 @@ VectorD lowest_eigenvectors(const ConsistencyOperator& W, ShapeTable<Matrix>& bl
   for (int iteration = 0; iteration < max_iterations; ++iteration) {
     RitzPairs ritz = rayleigh_ritz(W, resident);
     residual = largest_residual(W.space(), resident, ritz, wanted);
+    if (!std::isfinite(residual)) throw std::runtime_error("the limit shape is not finite");
     if (residual <= tolerance) {
       block = W.space().download(resident);
       return ritz.values;

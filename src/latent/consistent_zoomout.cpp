@@ -20,7 +20,8 @@ Matrix with_latent_functions(const Matrix& anchors, const Matrix& basis, const M
 RefinedMaps consistent_zoomout(const Communicator& comm, kernels::Device& device,
                                const ZoomOutShapes& shapes, const Pairs& pairs,
                                std::vector<PairMaps> maps, const ZoomOutSettings& settings,
-                               std::uint64_t seed, const Progress& progress) {
+                               std::uint64_t seed, const Progress& progress,
+                               const SavePoints& saves) {
   // Matches barely move with the limit shape's last digits; the shape variables do.
   constexpr double matching_tolerance = 1e-2;
   constexpr double final_tolerance = 5e-5;
@@ -36,16 +37,23 @@ RefinedMaps consistent_zoomout(const Communicator& comm, kernels::Device& device
   LimitShapeSolver solver(comm, device, std::move(eigenvalues), seed);
 
   int size = settings.first_size;
-  if (comm.sum(static_cast<double>(maps.size())) == 0) maps = fitter.fit(shapes.anchors, size);
   MapNetwork network{pairs, std::move(maps), std::vector<PairWeights>(pairs.size())};
-  while (true) {
-    const bool last = size == settings.last_size;
+  LimitShape limit;
+  const auto find_limit_shape = [&] {
     if (settings.cycle_weights) network.weights = cycle_weights(comm, n, network);
-    LimitShape limit = solver.solve(network, size, static_cast<int>(settings.latent_share * size),
-                                    last ? final_tolerance : matching_tolerance);
+    limit = solver.solve(network, size, static_cast<int>(settings.latent_share * size),
+                         size == settings.last_size ? final_tolerance : matching_tolerance);
     progress((size - settings.first_size + 1.0) / (settings.last_size - settings.first_size + 1));
-    if (last) return {std::move(network), std::move(limit)};
-
+  };
+  const auto state = StateParts().shared(size).by_shape(limit.bases, solver.block());
+  if (!saves.restore(state)) {
+    if (comm.sum(static_cast<double>(network.maps.size())) == 0) {
+      network.maps = fitter.fit(shapes.anchors, size);
+    }
+    find_limit_shape();
+  }
+  while (size < settings.last_size) {
+    saves.offer(state);
     ShapeTable<Matrix> features(n);
     parallel_for(owned.size(), [&](int i) {
       const int shape = owned[i];
@@ -55,7 +63,9 @@ RefinedMaps consistent_zoomout(const Communicator& comm, kernels::Device& device
     size = std::min(size + settings.step, settings.last_size);
     network.maps.clear();
     network.maps = fitter.fit(std::move(features), size);
+    find_limit_shape();
   }
+  return {std::move(network), std::move(limit)};
 }
 
 }  // namespace morphvq

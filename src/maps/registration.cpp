@@ -65,11 +65,14 @@ std::vector<RegistrationLevel> registration_levels(const RegistrationSettings& s
 ShapeTable<Deformation> register_jointly(const Communicator& comm, kernels::Device& device,
                                          const ShapeTable<SurfaceFields>& surfaces,
                                          const RegistrationSettings& settings, std::uint64_t seed,
-                                         const Progress& progress) {
+                                         const Progress& progress, const SavePoints& saves) {
   const auto n = static_cast<int>(surfaces.size());
   const Indices owned = owned_shapes(comm, n);
   ShapeTable<Deformation> deformations(n);
-  for (int step = 0; step < settings.levels; ++step) {
+  int step = 0;
+  const auto state = StateParts().shared(step).by_shape(deformations);
+  for (saves.restore(state); step < settings.levels; ++step) {
+    saves.offer(state);
     const auto level_of = [&](int shape) {
       return registration_levels(settings, surfaces[shape])[step];
     };

@@ -7,6 +7,10 @@
 #include <cstdlib>
 #include <limits>
 #include <numeric>
+#include <optional>
+
+#include "morphvq/parallel/traffic.hpp"
+#include "rendezvous.hpp"
 
 namespace morphvq {
 namespace {
@@ -14,8 +18,29 @@ namespace {
 /// MPI counts are ints, so longer messages travel in pieces.
 constexpr std::size_t max_piece = std::size_t{1} << 30U;
 
+Traffic traffic;
+
+/// Opens every collective: waits for the other ranks, and counts the traffic until its scope ends.
+class Collective {
+ public:
+  explicit Collective(std::size_t bytes_sent) {
+    const double arrival = MPI_Wtime();
+    meet_other_ranks();
+    start_ = MPI_Wtime();
+    traffic.waiting_seconds += start_ - arrival;
+    traffic.bytes_sent += static_cast<double>(bytes_sent);
+  }
+  ~Collective() { traffic.transfer_seconds += MPI_Wtime() - start_; }
+  Collective(const Collective&) = delete;
+  Collective& operator=(const Collective&) = delete;
+
+ private:
+  double start_ = 0;
+};
+
 template <class T>
 void allreduce(std::span<T> values, MPI_Datatype type, MPI_Op operation) {
+  const Collective collective(values.size_bytes());
   for (std::size_t first = 0; first < values.size(); first += max_piece) {
     const auto count = static_cast<int>(std::min(max_piece, values.size() - first));
     MPI_Allreduce(MPI_IN_PLACE, values.data() + first, count, type, operation, MPI_COMM_WORLD);
@@ -33,6 +58,7 @@ void post(auto start, Bytes& message, int peer, std::vector<MPI_Request>& reques
 
 /// MPI_Comm_size or MPI_Comm_rank among the ranks of this node.
 int ask_node(auto query) {
+  const Collective collective(0);
   MPI_Comm node = MPI_COMM_NULL;
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
   int answer = 0;
@@ -43,11 +69,14 @@ int ask_node(auto query) {
 
 }  // namespace
 
+Traffic traffic_so_far() { return traffic; }
+
 MpiSession::MpiSession() {
   // Without mpirun, OpenMPI would start a daemon that only spawned processes need.
   setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  listen_for_failures();
 }
 
 MpiSession::~MpiSession() { MPI_Finalize(); }
@@ -79,7 +108,7 @@ double Communicator::max(double value) const {
 }
 
 void Communicator::barrier() const {
-  if (size_ > 1) MPI_Barrier(MPI_COMM_WORLD);
+  if (size_ > 1) const Collective meeting(0);
 }
 
 std::vector<Bytes> Communicator::exchange(std::vector<Bytes> outgoing) const {
@@ -87,6 +116,7 @@ std::vector<Bytes> Communicator::exchange(std::vector<Bytes> outgoing) const {
   std::vector<std::uint64_t> sizes;
   sizes.reserve(size_);
   for (const Bytes& message : outgoing) sizes.push_back(message.size());
+  const Collective collective(std::reduce(sizes.begin(), sizes.end()) - sizes[rank_]);
   MPI_Alltoall(MPI_IN_PLACE, 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, MPI_COMM_WORLD);
   std::vector<Bytes> incoming(size_);
   std::vector<MPI_Request> requests;
@@ -101,16 +131,19 @@ std::vector<Bytes> Communicator::exchange(std::vector<Bytes> outgoing) const {
 
 std::vector<Bytes> Communicator::gather_bytes(const Bytes& mine) const {
   if (size_ == 1) return {mine};
-  if (sum(static_cast<double>(mine.size())) > std::numeric_limits<int>::max()) {
+  std::optional<Collective> collective(mine.size());
+  const std::uint64_t my_size = mine.size();
+  std::vector<std::uint64_t> sizes(size_);
+  MPI_Allgather(&my_size, 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, MPI_COMM_WORLD);
+  if (std::reduce(sizes.begin(), sizes.end()) > std::numeric_limits<int>::max()) {
+    collective.reset();
     return exchange(std::vector(size_, mine));  // Too much for the offsets of MPI_Allgatherv.
   }
-  const auto my_count = static_cast<int>(mine.size());
-  std::vector<int> counts(size_);
-  MPI_Allgather(&my_count, 1, MPI_INT, counts.data(), 1, MPI_INT, MPI_COMM_WORLD);
+  const std::vector<int> counts(sizes.begin(), sizes.end());
   std::vector<int> starts(size_ + 1, 0);
   std::partial_sum(counts.begin(), counts.end(), starts.begin() + 1);
   Bytes all(starts.back());
-  MPI_Allgatherv(mine.data(), my_count, MPI_BYTE, all.data(), counts.data(), starts.data(),
+  MPI_Allgatherv(mine.data(), counts[rank_], MPI_BYTE, all.data(), counts.data(), starts.data(),
                  MPI_BYTE, MPI_COMM_WORLD);
   std::vector<Bytes> by_rank(size_);
   for (int rank = 0; rank < size_; ++rank) {

@@ -4,11 +4,15 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <cstdlib>
 #include <filesystem>
 #include <mutex>
+
+#include "morphvq/parallel/stop.hpp"
+#include "morphvq/parallel/traffic.hpp"
 
 namespace morphvq {
 namespace {
@@ -28,6 +32,37 @@ double peak_mib() {
   return static_cast<double>(usage.ru_maxrss) / 1024;
 }
 
+/// One rank's part in a stage.
+struct RankEffort {
+  double working_seconds;
+  double peak_mib;
+  Traffic traffic;
+};
+
+RankEffort effort_since(const Traffic& before, double seconds) {
+  const Traffic now = traffic_so_far();
+  const Traffic added{now.waiting_seconds - before.waiting_seconds,
+                      now.transfer_seconds - before.transfer_seconds,
+                      now.bytes_sent - before.bytes_sent};
+  return {seconds - added.waiting_seconds - added.transfer_seconds, peak_mib(), added};
+}
+
+StageTime summed_up(const std::string& stage, double seconds,
+                    const std::vector<RankEffort>& efforts) {
+  const auto ranks = static_cast<double>(efforts.size());
+  StageTime time{.stage = stage, .seconds = seconds, .min_seconds = seconds};
+  for (const RankEffort& effort : efforts) {
+    time.peak_mib = std::max(time.peak_mib, effort.peak_mib);
+    time.min_seconds = std::min(time.min_seconds, effort.working_seconds);
+    time.mean_seconds += effort.working_seconds / ranks;
+    time.max_seconds = std::max(time.max_seconds, effort.working_seconds);
+    time.waiting_seconds += effort.traffic.waiting_seconds / ranks;
+    time.communication_seconds += effort.traffic.transfer_seconds / ranks;
+    time.bytes_sent += effort.traffic.bytes_sent;
+  }
+  return time;
+}
+
 class StageDisplay {
  public:
   StageDisplay(std::string_view stage, bool on_terminal)
@@ -41,7 +76,9 @@ class StageDisplay {
     constexpr int bar_width = 30;
     const std::scoped_lock lock(mutex_);
     const double now = seconds();
-    if (share <= 0 || now - last_shown_ < (on_terminal_ ? 0.1 : 30)) return;
+    const bool due =
+        on_terminal_ ? last_shown_ == 0 || now > last_shown_ + 0.1 : now > last_shown_ + 30;
+    if (share <= 0 || !due) return;
     last_shown_ = now;
     const std::string status =
         fmt::format("{:3.0f}%, {} left", 100 * share, format_duration(now * (1 - share) / share));
@@ -79,24 +116,33 @@ StageLog::StageLog(const Communicator& comm)
 
 void StageLog::run(const std::string& stage, const std::function<void(const Progress&)>& work) {
   StageDisplay display(stage, on_terminal_);
+  const Traffic before = traffic_so_far();
+  stage_ = stage;
   try {
+    throw_if_job_is_ending();
     work([&](double share) {
       if (comm_.is_root()) display.show(share);
+      if (share < 1) throw_if_job_is_ending();
     });
+    comm_.barrier();
   } catch (...) {
     display.clear();
     throw;
   }
-  const double peak = comm_.max(peak_mib());
-  times_.push_back({stage, display.seconds(), peak});
   display.clear();
-  say(fmt::format("{:<11}done in {}", stage, format_duration(display.seconds())));
+  const double seconds = display.seconds();
+  times_.push_back(summed_up(stage, seconds, comm_.gather_all(effort_since(before, seconds))));
+  remark("done in " + format_duration(seconds));
 }
 
 void StageLog::skip(const std::string& stage) { times_.push_back({.stage = stage}); }
 
 void StageLog::say(std::string_view line) const {
   if (comm_.is_root()) fmt::print(stderr, "{}\n", line);
+}
+
+void StageLog::remark(std::string_view words) const {
+  say(fmt::format("{}{:<11}{}", on_terminal_ ? "\r\x1b[K" : "", stage_, words));
 }
 
 void StageLog::print_times() const {

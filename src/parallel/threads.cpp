@@ -9,10 +9,12 @@
 #include <atomic>
 #include <cstdlib>
 #include <exception>
+#include <utility>
 #include <vector>
 
 #include "kernels/queued_work.hpp"
 #include "morphvq/base/dense.hpp"
+#include "morphvq/parallel/stop.hpp"
 
 namespace morphvq {
 namespace {
@@ -61,17 +63,24 @@ void configure_threads(const Communicator& comm, int requested) {
 int thread_count() { return omp_get_max_threads(); }
 
 void parallel_for(std::size_t count, const std::function<void(int)>& body) {
+  const auto take = [&](int item) {
+    throw_if_job_is_ending();
+    body(item);
+  };
   if (count <= 1 || thread_count() == 1 || omp_in_parallel() != 0) {
-    for (int item = 0; item < static_cast<int>(count); ++item) body(item);
+    for (int item = 0; item < static_cast<int>(count); ++item) take(item);
     return;
   }
   std::vector<std::exception_ptr> failures(count + thread_count());
+  std::atomic<std::size_t> failed_item = count;
   kernels::finish_queued_work();
 #pragma omp parallel
   {
 #pragma omp for schedule(dynamic) nowait
     for (int item = 0; item < static_cast<int>(count); ++item) {
-      failures[item] = failure_of([&] { body(item); });
+      if (std::cmp_greater(item, failed_item.load())) continue;
+      failures[item] = failure_of([&] { take(item); });
+      if (failures[item]) failed_item = item;
     }
     failures[count + omp_get_thread_num()] = failure_of(kernels::finish_queued_work);
   }

@@ -20,8 +20,7 @@ Vector shape_signature(const SurfaceFields& surface) {
 }
 
 void load_samples(const Job& job, RunState& state, const Progress& progress) {
-  const Settings& s = job.settings;
-  const int count = std::max({s.align.fine_points, s.registration.samples, s.zoomout.samples});
+  const int count = sample_count(job.settings);
   const Indices owned = job.owned();
   state.samples.resize(job.size());
   state.summaries.resize(job.size());

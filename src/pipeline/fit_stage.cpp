@@ -45,7 +45,7 @@ LatentFit intrinsic_fit(const SurfaceFields& surface, const Matrix& latent_basis
 }  // namespace
 
 Checkpoint<FittedSpecimen> fit_checkpoint(const Job& job, int shape) {
-  return job.folder.run_checkpoint<FittedSpecimen>("fit-" + std::to_string(shape));
+  return specimen_checkpoint<FittedSpecimen>(job, shape, "fit", job.checkpoints.key("fit"));
 }
 
 void fit_stage(const Job& job, RunState& state, const Progress& progress) {
@@ -74,7 +74,7 @@ void fit_stage(const Job& job, RunState& state, const Progress& progress) {
   }
   ShapeExchange(job.comm, {central}).fetch(sites);
 
-  const Indices owned = job.owned();
+  const Indices owned = without_checkpoint(job, fit_checkpoint);
   parallel_for(owned.size(), progress, [&](int i) {
     const int shape = owned[i];
     const TriangleMesh mesh = load_posed_surface(job, state, shape).mesh;

@@ -48,34 +48,53 @@ Matrix matching_coefficients(const Job& job, const RunState& state, int shape,
   return product(basis_projector(basis), values);
 }
 
+Matrix descriptor_coefficients(const Job& job, const RunState& state, int shape,
+                               const TrainingShape& training) {
+  return job.settings.anchored
+             ? matching_coefficients(job, state, shape, training)
+             : describe(job.device, state.network, training, job.settings.network).spectral;
+}
+
+Checkpoint<Matrix> descriptors_checkpoint(const Job& job, int shape, Digest network) {
+  return specimen_checkpoint<Matrix>(job, shape, "descriptors",
+                                     checksum_of_values(job.checkpoints.key("learn"), network));
+}
+
 }  // namespace
 
 void learn_stage(const Job& job, RunState& state, const Progress& progress) {
   const Indices owned = job.owned();
-  const NetworkSettings& settings = job.settings.network;
   ShapeTable<TrainingShape> shapes(job.size());
-  parallel_for(owned.size(), part_of(progress, 0, 0.05),
-               [&](int i) { shapes[owned[i]] = load_training_shape(job, state, owned[i]); });
-
-  const auto checkpoint = job.folder.run_checkpoint<TrainedNetwork>("network");
-  if (job.comm.broadcast(checkpoint.exists())) {
-    state.network = checkpoint.load();
+  const auto network = StateParts().shared(state.network);
+  const StateFile network_file(job, "network", network);
+  std::optional<Digest> digest = network_file.restore();
+  const bool was_trained = digest.has_value();
+  if (was_trained) {
+    job.log.remark("reuses the trained network");
   } else {
-    state.network = train_network(job.comm, job.device, shapes, settings, job.settings.seed,
-                                  part_of(progress, 0.05, 0.9));
-    if (job.comm.is_root()) checkpoint.save(state.network);
+    parallel_for(owned.size(), part_of(progress, 0, 0.05),
+                 [&](int i) { shapes[owned[i]] = load_training_shape(job, state, owned[i]); });
+    state.network =
+        train_network(job.comm, job.device, shapes, job.settings.network, job.settings.seed,
+                      part_of(progress, 0.05, 0.9), StageSavePoints(job));
+    digest = network_file.save();
   }
 
-  parallel_for(owned.size(), part_of(progress, 0.9, 1), [&](int i) {
+  const auto checkpoint = [&](int shape) { return descriptors_checkpoint(job, shape, *digest); };
+  const Indices left =
+      unfinished_shapes(job, [&](int shape) { return checkpoint(shape).is_whole(); });
+  parallel_for(left.size(), part_of(progress, 0.9, 1), [&](int i) {
+    const int shape = left[i];
+    const TrainingShape training =
+        was_trained ? load_training_shape(job, state, shape) : std::move(shapes[shape]);
+    checkpoint(shape).save(descriptor_coefficients(job, state, shape, training));
+  });
+  parallel_for(owned.size(), [&](int i) {
     const int shape = owned[i];
-    if (job.settings.anchored) {
-      state.descriptors[shape] = matching_coefficients(job, state, shape, shapes[shape]);
-      state.samples[shape].descriptors =
-          product(state.samples[shape].basis.vectors, state.descriptors[shape]);
-    } else {
-      state.descriptors[shape] =
-          describe(job.device, state.network, shapes[shape], settings).spectral;
-    }
+    state.descriptors[shape] = checkpoint(shape).load();
+    if (!job.settings.anchored) return;
+    state.samples[shape].descriptors =
+        product(state.samples[shape].basis.vectors, state.descriptors[shape]);
   });
 }
 

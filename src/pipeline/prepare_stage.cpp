@@ -16,9 +16,8 @@
 namespace morphvq {
 namespace {
 
-PreparedSurface prepare_surface(const std::string& file, int vertices) {
+PreparedSurface prepare_surface(const RepairedMesh& repaired, int vertices) {
   constexpr double most_dropped_share = 0.1;
-  RepairedMesh repaired = repair(read_mesh_in_lps(file));
   PreparedSurface surface;
   surface.mesh = in_farthest_point_order(remesh(repaired.mesh, vertices));
   surface.frame = {.centre = surface_centroid(surface.mesh),
@@ -27,50 +26,74 @@ PreparedSurface prepare_surface(const std::string& file, int vertices) {
       (surface.mesh.vertices.rowwise() - surface.frame.centre) / surface.frame.scale;
   surface.summary = {.flagged = repaired.dropped_share > most_dropped_share,
                      .area = surface_area(repaired.mesh),
-                     .notes = std::move(repaired.notes)};
-  surface.original = std::move(repaired.mesh);
+                     .notes = repaired.notes};
   return surface;
 }
 
-Indices without_checkpoint(const Job& job, auto checkpoint) {
-  Indices shapes = job.owned();
-  std::erase_if(shapes, [&](int shape) { return checkpoint(job, shape).exists(); });
-  return shapes;
+/// Ties the later stages to these very bytes: another processor may give a basis other signs.
+void add_as_result(const Job& job, auto checkpoint) {
+  ShapeTable<Digest> digests(job.size());
+  for (const int shape : job.owned()) digests[shape] = checkpoint(job, shape).digest().value_or(0);
+  share_with_all(job.comm, digests);
+  job.checkpoints.add_result(checksum_of_values(digests));
+}
+
+Eigenbasis basis_of(const Job& job, int shape) {
+  const TriangleMesh mesh = surface_checkpoint(job, shape).load().mesh;
+  try {
+    return eigenbasis(mesh, job.settings.eigenpairs);
+  } catch (const std::exception& error) {
+    throw std::runtime_error(
+        fmt::format("{}: {}. Look at it with `morphvq inspect`, and mend it or leave it out: the "
+                    "work on the others is kept.",
+                    job.collection.files[shape], error.what()));
+  }
 }
 
 }  // namespace
 
+Checkpoint<TriangleMesh> original_checkpoint(const Job& job, int shape) {
+  return specimen_checkpoint<TriangleMesh>(job, shape, "original", job.collection.checksums[shape]);
+}
+
 Checkpoint<PreparedSurface> surface_checkpoint(const Job& job, int shape) {
-  return job.folder.specimen_checkpoint<PreparedSurface>(shape, "surface");
+  return specimen_checkpoint<PreparedSurface>(
+      job, shape, "surface",
+      checksum_of_values(job.collection.checksums[shape], job.settings.vertices));
 }
 
 Checkpoint<Eigenbasis> basis_checkpoint(const Job& job, int shape) {
-  return job.folder.specimen_checkpoint<Eigenbasis>(shape, "basis");
+  return specimen_checkpoint<Eigenbasis>(
+      job, shape, "basis",
+      checksum_of_values(surface_checkpoint(job, shape).digest().value_or(0),
+                         job.settings.eigenpairs));
 }
 
-void prepare_stage(const Job& job, const Progress& progress) {
-  const Indices shapes = without_checkpoint(job, surface_checkpoint);
+void prepare_stage(const Job& job, RunState& /*state*/, const Progress& progress) {
+  const Indices shapes = unfinished_shapes(job, [&](int shape) {
+    return job.checkpoints.has(surface_checkpoint(job, shape)) &&
+           job.checkpoints.has(original_checkpoint(job, shape));
+  });
   share_input_errors(job.comm, [&] {
     parallel_for(shapes.size(), progress, [&](int i) {
-      surface_checkpoint(job, shapes[i])
-          .save(prepare_surface(job.collection.files[shapes[i]], job.settings.vertices));
+      const int shape = shapes[i];
+      const RepairedMesh repaired = repair(read_mesh_in_lps(job.collection.files[shape]));
+      original_checkpoint(job, shape).save(repaired.mesh);
+      surface_checkpoint(job, shape).save(prepare_surface(repaired, job.settings.vertices));
     });
   });
+  add_as_result(job, surface_checkpoint);
 }
 
-void eigenbasis_stage(const Job& job, const Progress& progress) {
+void eigenbasis_stage(const Job& job, RunState& /*state*/, const Progress& progress) {
   // SLEPc is not thread-safe, so this stage is parallel over ranks only.
   const Indices shapes = without_checkpoint(job, basis_checkpoint);
   double done = 0;
   for (const int shape : shapes) {
-    try {
-      basis_checkpoint(job, shape)
-          .save(eigenbasis(surface_checkpoint(job, shape).load().mesh, job.settings.eigenpairs));
-    } catch (const std::runtime_error& error) {
-      throw std::runtime_error(fmt::format("{}: {}", job.collection.files[shape], error.what()));
-    }
+    basis_checkpoint(job, shape).save(basis_of(job, shape));
     progress(++done / static_cast<double>(shapes.size()));
   }
+  add_as_result(job, basis_checkpoint);
 }
 
 PreparedSurface load_posed_surface(const Job& job, const RunState& state, int shape) {

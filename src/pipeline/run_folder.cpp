@@ -1,20 +1,22 @@
 #include "morphvq/pipeline/run_folder.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
+#include <array>
 #include <set>
 
 #include "morphvq/base/error.hpp"
+#include "morphvq/pipeline/checkpoints.hpp"
 
 namespace morphvq {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* checkpoints = "checkpoints";
+constexpr std::array result_names{"analysis.h5",   "checkpoints",   "classification.csv",
+                                  "exports",       "report.html",   "scores",
+                                  "settings.toml", "specimens.csv", "timings.csv"};
 
 [[noreturn]] void refuse(const fs::path& root, const std::string& reason) {
   throw InputError(fmt::format(
@@ -22,82 +24,84 @@ constexpr const char* checkpoints = "checkpoints";
       root.string(), reason));
 }
 
-std::string first_difference(const InputRecord& stored, const InputRecord& given) {
-  for (std::size_t i = 0; i < stored.names.size(); ++i) {
-    const auto found = std::find(given.names.begin(), given.names.end(), stored.names[i]);
-    if (found == given.names.end()) return stored.names[i] + " is no longer among the meshes";
-    if (given.checksums[found - given.names.begin()] != stored.checksums[i]) {
-      return "the mesh of " + stored.names[i] + " has changed";
+void refuse_foreign_files(const fs::path& root) {
+  for (const char* name : result_names) {
+    if (fs::exists(root / name) && !fs::is_empty(root / name)) {
+      throw InputError(
+          fmt::format("{} holds no run, but has a {} that a run would replace. Rename that, or "
+                      "choose another folder with -o. No files were changed.",
+                      root.string(), name));
     }
   }
-  return fmt::format("it has {} specimens, not {}", stored.names.size(), given.names.size());
 }
 
-/// An unfinished run is the same job while most of its meshes remain: the user has mended a few.
-bool mostly_within(const InputRecord& stored, const InputRecord& given) {
-  const std::set<std::string> present(given.checksums.begin(), given.checksums.end());
-  return 2 * std::count_if(stored.checksums.begin(), stored.checksums.end(),
-                           [&](const std::string& sum) { return present.contains(sum); }) >
-         std::ssize(stored.checksums);
+void remove_partial_files(const fs::path& folder) {
+  for (const fs::path& file : fs::directory_iterator(folder)) {
+    if (file.filename().string().starts_with('.') && file.extension() == ".partial")
+      fs::remove(file);
+  }
 }
 
 }  // namespace
 
-RunFolder::RunFolder(fs::path root, const Collection& collection, const Settings& settings)
+bool is_result_name(const fs::path& name) {
+  return std::find(result_names.begin(), result_names.end(), name) != result_names.end();
+}
+
+void refuse_inputs_among_results(const fs::path& run, const std::vector<fs::path>& inputs) {
+  const fs::path root = fs::weakly_canonical(fs::absolute(run));
+  for (const fs::path& input : inputs) {
+    // Replacing either a link or the file that it names would change the input.
+    const fs::path given = fs::absolute(input);
+    for (const fs::path& file : {fs::weakly_canonical(given),
+                                 fs::weakly_canonical(given.parent_path()) / given.filename()}) {
+      const fs::path inside = file.lexically_relative(root);
+      if (inside.empty() || !is_result_name(*inside.begin())) continue;
+      throw InputError(fmt::format(
+          "{} is input, but the run writes its own {} there. Copy it to another name, or choose "
+          "another folder with -o. No files were changed.",
+          input.string(), inside.begin()->string()));
+    }
+  }
+}
+
+RunFolder::RunFolder(fs::path root, const Collection& collection, std::string fingerprint)
     : root_(std::move(root)),
       input_{collection.names, collection.checksums},
-      preparation_(
-          fmt::format("{} {} {} ", MORPHVQ_VERSION, settings.vertices, settings.eigenpairs)) {
-  std::string everything = to_toml(settings);
-  for (int shape = 0; shape < collection.size(); ++shape) {
-    everything += fmt::format("{}/{}/{}\n", collection.names[shape], collection.checksums[shape],
-                              static_cast<int>(collection.sides[shape]));
+      fingerprint_(std::move(fingerprint)) {}
+
+/// It is the same collection while most of its meshes remain: the user has mended or dropped a few.
+void RunFolder::refuse_other_input(const InputRecord& stored, const char* what) const {
+  const std::set<std::string> given(input_.checksums.begin(), input_.checksums.end());
+  std::vector<std::string> gone;
+  for (std::size_t i = 0; i < stored.names.size(); ++i) {
+    if (!given.contains(stored.checksums.at(i))) gone.push_back(stored.names[i]);
   }
-  fingerprint_ = checksum(everything);
+  if (gone.empty() || 2 * gone.size() < stored.names.size()) return;
+  refuse(root_, fmt::format("holds {} of other input: {} of its {} meshes, such as {}, have "
+                            "changed or are not among these",
+                            what, gone.size(), stored.names.size(), gone.front()));
 }
 
 void RunFolder::claim() const {
-  std::error_code failure;
-  fs::create_directories(root_, failure);
-  if (!failure && access(root_.c_str(), W_OK) != 0) failure.assign(errno, std::generic_category());
-  if (failure) {
-    throw InputError(fmt::format("cannot write to the folder {}: {}. Choose another with -o.",
-                                 root_.string(), failure.message()));
-  }
-
-  const Checkpoint<InputRecord> mark(root_ / checkpoints / "input.h5");
+  const Checkpoints checkpoints(root_);
+  const Checkpoint<InputRecord> mark(checkpoints.folder() / "input", "the list of meshes");
   if (fs::exists(analysis_file(root_))) {
-    const auto stored = open_analysis(root_).read<InputRecord>("input");
-    if (stored != input_) {
-      refuse(root_, "holds a run of other input: " + first_difference(stored, input_));
-    }
-  } else if (mark.exists()) {
-    if (!mostly_within(mark.load(), input_)) {
-      refuse(root_,
-             "holds an unfinished run of other input: " + first_difference(mark.load(), input_));
-    }
-  } else {
-    for (const char* name :
-         {"specimens.csv", "scores", "timings.csv", "settings.toml", checkpoints}) {
-      const fs::path path = root_ / name;
-      if (fs::exists(path) && !fs::is_empty(path)) {
-        refuse(root_, fmt::format("holds no run, but has a {} that a run would replace", name));
-      }
-    }
+    refuse_other_input(open_analysis(root_).read<InputRecord>("input"), "a run");
+  } else if (mark.is_whole()) {
+    refuse_other_input(mark.load(), "an unfinished run");
+  } else if (!fs::exists(mark.path())) {
+    refuse_foreign_files(root_);
   }
-  mark.save(input_);
+  fs::create_directories(checkpoints.folder());
+  remove_partial_files(checkpoints.folder());
+  remove_partial_files(root_);
+  if (!mark.is_whole() || mark.load() != input_) mark.save(input_);
 }
 
-bool RunFolder::is_finished() const {
-  return fs::exists(analysis_file(root_)) &&
-         open_analysis(root_).read<std::string>("fingerprint") == fingerprint_;
-}
-
-void RunFolder::remove_checkpoints() const { fs::remove_all(root_ / checkpoints); }
-
-fs::path RunFolder::checkpoint_file(const std::string& dependencies,
-                                    const std::string& stage) const {
-  return root_ / checkpoints / fmt::format("{}-{}.h5", stage, checksum(dependencies));
+std::string stored_fingerprint(const fs::path& folder) {
+  if (!fs::exists(analysis_file(folder))) return {};
+  return open_analysis(folder).read<std::string>("fingerprint");
 }
 
 }  // namespace morphvq

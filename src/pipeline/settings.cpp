@@ -28,6 +28,10 @@ Settings preset_settings(const std::string& name) {
   return settings;
 }
 
+int sample_count(const Settings& s) {
+  return std::max({s.align.fine_points, s.registration.samples, s.zoomout.samples});
+}
+
 std::vector<std::string> problems(const Settings& s) {
   std::vector<std::string> found;
   const auto within = [&](const std::string& name, double value, double low, double high) {

@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "morphvq/io/atomic_file.hpp"
 #include "morphvq/pipeline/stages.hpp"
 #include "morphvq/stats/pca.hpp"
 #include "morphvq/stats/procrustes.hpp"
@@ -26,8 +27,8 @@ VariableRows write_specimens(const Job& job, const RunState& state, Store& store
     FittedSpecimen fit = fit_checkpoint(job, shape).load();
     store.write(specimen_path(shape, "summary"), state.summaries[shape]);
     store.write(specimen_path(shape, "surface"),
-                SpecimenSurface{std::move(surface.original), surface.frame, std::move(surface.mesh),
-                                std::move(fit.embedding)});
+                SpecimenSurface{original_checkpoint(job, shape).load(), surface.frame,
+                                std::move(surface.mesh), std::move(fit.embedding)});
     store.write(specimen_path(shape, "basis"), basis_checkpoint(job, shape).load());
     if (job.settings.learn) store.write(specimen_path(shape, "descriptors"), fit.descriptors);
     store.write(specimen_path(shape, "variables"), fit.variables);
@@ -74,8 +75,9 @@ void write_model(const Job& job, const RunState& state, Store& store) {
 
 }  // namespace
 
-void write_analysis(const Job& job, const RunState& state, const Progress& progress) {
-  write_atomically(analysis_file(job.folder.root()), [&](const std::filesystem::path& aside) {
+void write_analysis(const Job& job, const RunState& state, const std::filesystem::path& folder,
+                    const Progress& progress) {
+  write_atomically(analysis_file(folder), [&](const std::filesystem::path& aside) {
     Store store = Store::create(aside);
     store.write("format_version", analysis_format_version);
     store.write("settings", to_toml(job.settings));

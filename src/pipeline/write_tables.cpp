@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "morphvq/io/atomic_file.hpp"
 #include "morphvq/io/table.hpp"
 #include "morphvq/pipeline/stages.hpp"
 
@@ -40,15 +41,15 @@ CsvWriter scores_table(const std::vector<std::string>& names, const MatrixD& sco
 
 }  // namespace
 
-void write_tables(const Job& job) {
-  const std::filesystem::path& root = job.folder.root();
-  const Store analysis = open_analysis(root);
-  write_text(root / "settings.toml", analysis.read<std::string>("settings"));
-  specimens_table(job.collection, analysis).save(root / "specimens.csv");
+void write_tables(const Job& job, const std::filesystem::path& run,
+                  const std::filesystem::path& output) {
+  const Store analysis = open_analysis(run);
+  write_text(output / "settings.toml", analysis.read<std::string>("settings"));
+  specimens_table(job.collection, analysis).save(output / "specimens.csv");
   for (const char* kind : variable_kinds) {
     scores_table(job.collection.names,
                  analysis.read<MatrixD>(fmt::format("components/{}/scores", kind)))
-        .save(root / "scores" / fmt::format("{}.csv", kind));
+        .save(output / "scores" / fmt::format("{}.csv", kind));
   }
 }
 

@@ -94,7 +94,7 @@ void zoomout_stage(const Job& job, RunState& state, const Progress& progress) {
   RefinedMaps refined = consistent_zoomout(
       job.comm, job.device, zoomout_shapes(job, state), pairs,
       job.settings.anchored ? std::vector<PairMaps>() : learned_maps(job, state, pairs),
-      job.settings.zoomout, job.settings.seed, progress);
+      job.settings.zoomout, job.settings.seed, progress, StageSavePoints(job));
   state.limit_shape = std::move(refined.limit_shape);
   state.maps = maps_by_specimen(job, std::move(refined.network));
 }

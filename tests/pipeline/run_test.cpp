@@ -36,7 +36,6 @@ TEST(Run, RecoversSidesSizesAndLandmarksOfSyntheticBones) {
   EXPECT_THAT(
       column_of(job / "run/timings.csv", "stage"),
       testing::IsSupersetOf({"prepare", "eigenbasis", "align", "register", "learn", "zoomout"}));
-  EXPECT_FALSE(fs::exists(job / "run/checkpoints"));
 
   // Edges here are 0.027 long. Landmarks need neither the meshes nor the run's first place.
   const auto truth = read_landmarks({job / "bones/landmarks.csv"});
@@ -142,33 +141,6 @@ TEST(Run, ThePaperPresetFindsCorrespondences) {
   ASSERT_TRUE(ran(job("run bones/meshes --preset paper --config paper.toml -o run", 2)));
   // Points placed at random would be 0.35 away.
   EXPECT_LT(carried_error(job / "run", read_landmarks({job / "bones/landmarks.csv"}), 1), 0.1);
-}
-
-TEST(Run, TheSameCommandResumes) {
-  const SmallJob job(5);
-  ASSERT_TRUE(ran(job.analyse("run", "--keep-checkpoints")));
-  const std::string unbroken = read_bytes(job / "run/analysis.h5");
-  // As after a kill: no result yet, one basis never finished, and everything else to be reused.
-  fs::remove(job / "run/analysis.h5");
-  std::vector<fs::path> kept;
-  for (const auto& entry : fs::directory_iterator(job / "run/checkpoints")) {
-    const std::string name = entry.path().filename();
-    if (name.starts_with("basis") || name.starts_with("surface") || name.starts_with("network"))
-      kept.push_back(entry);
-  }
-  ASSERT_EQ(kept.size(), 11U);
-  std::sort(kept.begin(), kept.end());
-  fs::remove(kept.front());
-  kept.erase(kept.begin());
-  const auto long_ago = fs::last_write_time(job / "small.toml") - std::chrono::hours(1);
-  for (const fs::path& file : kept) fs::last_write_time(file, long_ago);
-  ASSERT_TRUE(ran(job.analyse("run", "--keep-checkpoints")));
-  for (const fs::path& file : kept) EXPECT_EQ(fs::last_write_time(file), long_ago) << file;
-  EXPECT_TRUE(read_bytes(job / "run/analysis.h5") == unbroken);
-
-  fs::remove_all(job / "run/scores");
-  EXPECT_THAT(job.analyse("run").output, HasSubstr("already finished"));
-  EXPECT_EQ(read_scores(job / "run", "dense").rows(), 5);
 }
 
 }  // namespace

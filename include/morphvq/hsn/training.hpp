@@ -4,7 +4,7 @@
 #include "kernels/device.hpp"
 #include "morphvq/hsn/training_shape.hpp"
 #include "morphvq/parallel/progress.hpp"
-#include "morphvq/parallel/shape_exchange.hpp"
+#include "morphvq/parallel/save_points.hpp"
 
 namespace morphvq {
 
@@ -27,6 +27,6 @@ struct TrainedNetwork {
 [[nodiscard]] TrainedNetwork train_network(const Communicator& comm, kernels::Device& device,
                                            ShapeTable<TrainingShape>& shapes,
                                            const NetworkSettings& settings, std::uint64_t seed,
-                                           const Progress& progress);
+                                           const Progress& progress, const SavePoints& saves = {});
 
 }  // namespace morphvq

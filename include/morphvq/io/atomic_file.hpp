@@ -11,6 +11,9 @@ namespace morphvq {
 void write_atomically(const std::filesystem::path& file,
                       const std::function<void(const std::filesystem::path& aside)>& write);
 
+/// Throws the std::system_error for a write that failed with this errno.
+[[noreturn]] void fail_to_write(const std::filesystem::path& file, int cause);
+
 /// Writes these bytes, atomically.
 void write_text(const std::filesystem::path& file, std::string_view text);
 

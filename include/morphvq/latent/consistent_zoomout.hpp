@@ -4,6 +4,7 @@
 #include "morphvq/latent/limit_shape.hpp"
 #include "morphvq/maps/surface_fields.hpp"
 #include "morphvq/parallel/progress.hpp"
+#include "morphvq/parallel/save_points.hpp"
 
 namespace morphvq {
 
@@ -51,6 +52,7 @@ struct RefinedMaps {
                                              const ZoomOutShapes& shapes, const Pairs& pairs,
                                              std::vector<PairMaps> maps,
                                              const ZoomOutSettings& settings, std::uint64_t seed,
-                                             const Progress& progress);
+                                             const Progress& progress,
+                                             const SavePoints& saves = {});
 
 }  // namespace morphvq

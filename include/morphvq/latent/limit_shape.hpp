@@ -23,6 +23,9 @@ class LimitShapeSolver {
   [[nodiscard]] LimitShape solve(const MapNetwork& network, int size, int latent_size,
                                  double tolerance);
 
+  /// All that one solve hands to the next.
+  [[nodiscard]] ShapeTable<Matrix>& block() { return block_; }
+
  private:
   void grow_block(int size, int vectors);
 

@@ -8,6 +8,8 @@ namespace morphvq {
 /// latent = X + [X Φ] c, for the first k eigenfunctions. Empty coefficients move nothing.
 struct Deformation {
   Matrix coefficients;  ///< c: (3 + k, 3)
+
+  static void fields(auto& self, auto&& visit) { visit("coefficients", self.coefficients); }
 };
 
 /// The latent positions of the first `count` points, or of all if there are fewer.

@@ -3,7 +3,7 @@
 
 #include "morphvq/maps/deformation.hpp"
 #include "morphvq/parallel/progress.hpp"
-#include "morphvq/parallel/shape_exchange.hpp"
+#include "morphvq/parallel/save_points.hpp"
 
 namespace morphvq {
 
@@ -39,8 +39,11 @@ struct RegistrationLevel {
 /// Bends every shape towards a few random partners at once, from coarse to fine, until all lie on
 /// one latent shape. The cost is linear in the collection, and maps through the latent shape are
 /// consistent by construction. Both tables hold this rank's shapes.
-[[nodiscard]] ShapeTable<Deformation> register_jointly(
-    const Communicator& comm, kernels::Device& device, const ShapeTable<SurfaceFields>& surfaces,
-    const RegistrationSettings& settings, std::uint64_t seed, const Progress& progress);
+[[nodiscard]] ShapeTable<Deformation> register_jointly(const Communicator& comm,
+                                                       kernels::Device& device,
+                                                       const ShapeTable<SurfaceFields>& surfaces,
+                                                       const RegistrationSettings& settings,
+                                                       std::uint64_t seed, const Progress& progress,
+                                                       const SavePoints& saves = {});
 
 }  // namespace morphvq

@@ -1,5 +1,6 @@
 #pragma once
 #include <filesystem>
+#include <optional>
 #include <vector>
 
 #include "morphvq/pipeline/settings.hpp"
@@ -12,7 +13,7 @@ struct RunRequest {
   std::filesystem::path output;
   StudyRequest study;
   Settings settings;
-  bool keep_checkpoints = false;
+  std::optional<std::filesystem::path> config;  ///< Where the settings came from.
 };
 
 /// The main job, from mesh files to a run folder. The same request again resumes. Collective.

@@ -51,6 +51,9 @@ struct Settings {
 /// "default", "fast" or "paper". Throws InputError for any other name.
 [[nodiscard]] Settings preset_settings(const std::string& name);
 
+/// How many points of each shape stay in memory: the most that any stage matches.
+[[nodiscard]] int sample_count(const Settings& settings);
+
 /// One sentence for each value that is out of range or at odds with another.
 [[nodiscard]] std::vector<std::string> problems(const Settings& settings);
 

@@ -3,32 +3,19 @@
 #include <vector>
 
 #include "morphvq/hsn/training.hpp"
-#include "morphvq/pipeline/run_folder.hpp"
+#include "morphvq/pipeline/job.hpp"
 
 // The stages of `morphvq run`, in order. Each is collective. Whole surfaces and bases stay in
-// checkpoints, and samples in the memory of the rank that owns the shape.
+// checkpoints, and samples in the memory of the rank that owns the shape. stage_plan.cpp lists what
+// each stage reads and makes, which is all that resuming needs.
 namespace morphvq {
 
-/// What is fixed before the first stage.
-struct Job {
-  Communicator comm;
-  kernels::Device& device;
-  Settings settings;
-  Collection collection;
-  RunFolder folder;
-
-  [[nodiscard]] int size() const { return collection.size(); }
-  [[nodiscard]] Indices owned() const { return owned_shapes(comm, size()); }
-};
-
 struct PreparedSurface {
-  TriangleMesh original;
   Frame frame;        ///< Without a pose as yet.
   TriangleMesh mesh;  ///< Centred and of unit area, its vertices in farthest point order.
   SpecimenSummary summary;
 
   static void fields(auto& self, auto&& visit) {
-    visit("original", self.original);
     visit("frame", self.frame);
     visit("mesh", self.mesh);
     visit("summary", self.summary);
@@ -67,8 +54,11 @@ struct FittedSpecimen {
   }
 };
 
+/// What repair kept of the file's mesh.
+[[nodiscard]] Checkpoint<TriangleMesh> original_checkpoint(const Job& job, int shape);
 [[nodiscard]] Checkpoint<PreparedSurface> surface_checkpoint(const Job& job, int shape);
 [[nodiscard]] Checkpoint<Eigenbasis> basis_checkpoint(const Job& job, int shape);
+[[nodiscard]] Checkpoint<SpecimenMaps> maps_checkpoint(const Job& job, int shape);
 [[nodiscard]] Checkpoint<FittedSpecimen> fit_checkpoint(const Job& job, int shape);
 
 /// The prepared surface in the common frame, facing outward even if mirrored.
@@ -77,16 +67,18 @@ struct FittedSpecimen {
 [[nodiscard]] SurfaceFields load_fields(const Job& job, const RunState& state, int shape,
                                         const TriangleMesh& mesh);
 
-void prepare_stage(const Job& job, const Progress& progress);
-void eigenbasis_stage(const Job& job, const Progress& progress);
+void prepare_stage(const Job& job, RunState& state, const Progress& progress);
+void eigenbasis_stage(const Job& job, RunState& state, const Progress& progress);
 void align_stage(const Job& job, RunState& state, const Progress& progress);
 void register_stage(const Job& job, RunState& state, const Progress& progress);
 void learn_stage(const Job& job, RunState& state, const Progress& progress);
 void zoomout_stage(const Job& job, RunState& state, const Progress& progress);
 void fit_stage(const Job& job, RunState& state, const Progress& progress);
 /// Principal components, and analysis.h5. For one rank.
-void write_analysis(const Job& job, const RunState& state, const Progress& progress);
-/// specimens.csv, scores/ and settings.toml, from analysis.h5. For one rank.
-void write_tables(const Job& job);
+void write_analysis(const Job& job, const RunState& state, const std::filesystem::path& folder,
+                    const Progress& progress);
+/// specimens.csv, scores/ and settings.toml, from the analysis.h5 in `run`. For one rank.
+void write_tables(const Job& job, const std::filesystem::path& run,
+                  const std::filesystem::path& output);
 
 }  // namespace morphvq

@@ -1,0 +1,14 @@
+#pragma once
+
+namespace morphvq {
+
+struct Traffic {
+  double waiting_seconds = 0;   ///< For the slowest rank to reach a collective.
+  double transfer_seconds = 0;  ///< In the collectives themselves.
+  double bytes_sent = 0;        ///< Handed to MPI, once for each message or reduction.
+};
+
+/// This rank's communication since it started.
+[[nodiscard]] Traffic traffic_so_far();
+
+}  // namespace morphvq

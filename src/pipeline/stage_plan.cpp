@@ -1,0 +1,93 @@
+#include "morphvq/pipeline/stage_plan.hpp"
+
+namespace morphvq {
+namespace {
+
+/// Leaves out the rows of the basis, which are nine tenths of the samples and saved already.
+StateParts::Part samples_part(const Job& job, RunState& state) {
+  const auto each_field = [&state](int shape, const auto& visit) {
+    auto& [positions, normals, smooth_normals, curvature, fine_curvature, descriptors, basis] =
+        state.samples[shape];
+    for (Matrix* field :
+         {&positions, &normals, &smooth_normals, &curvature, &fine_curvature, &descriptors}) {
+      visit(*field);
+    }
+  };
+  const auto pack = [=](int shape, Packer& to) {
+    each_field(shape, [&](const Matrix& field) { StateParts::pack_finite(field, to); });
+  };
+  const auto unpack = [=, &job, &state](int shape, Unpacker& from) {
+    each_field(shape, [&](Matrix& field) { from(field); });
+    SurfaceFields& samples = state.samples[shape];
+    if (samples.basis.vectors.rows() == samples.size()) return;
+    const Eigenbasis basis = basis_checkpoint(job, shape).load();
+    samples.basis = {basis.values, basis.vectors.topRows(samples.size())};
+  };
+  return {pack, unpack};
+}
+
+/// Maps can outweigh all else, so each specimen's go into a file that analysis.h5 later stands for.
+StateParts::Part maps_part(const Job& job, RunState& state) {
+  return {[&](int shape, Packer&) { maps_checkpoint(job, shape).save(state.maps[shape]); },
+          [&](int shape, Unpacker&) { state.maps[shape] = maps_checkpoint(job, shape).load(); },
+          [&](int shape) { return job.checkpoints.has(maps_checkpoint(job, shape)); }};
+}
+
+StateParts made_by_align(const Job& job, RunState& state) {
+  Alignment& alignment = state.alignment;
+  return StateParts()
+      .shared(state.summaries, state.signatures)
+      .shared(alignment.poses, alignment.asymmetry, alignment.handed, alignment.pseudolandmarks)
+      .by_shape(state.descriptors)
+      .by_shape_as(state.samples, samples_part(job, state));
+}
+
+StateParts made_by_register(const Job& /*job*/, RunState& state) {
+  return StateParts().by_shape(state.deformations);
+}
+
+StateParts made_by_learn(const Job& job, RunState& state) {
+  return StateParts()
+      .shared(state.network)
+      .by_shape(state.descriptors)
+      .by_shape_as(state.samples, samples_part(job, state));
+}
+
+StateParts made_by_zoomout(const Job& job, RunState& state) {
+  return StateParts()
+      .shared(state.limit_shape.spectrum)
+      .by_shape(state.limit_shape.bases)
+      .by_shape_as(state.maps, maps_part(job, state));
+}
+
+}  // namespace
+
+Checkpoint<SpecimenMaps> maps_checkpoint(const Job& job, int shape) {
+  return specimen_checkpoint<SpecimenMaps>(job, shape, "maps", job.checkpoints.key("zoomout"));
+}
+
+std::vector<Stage> plan_stages(const Settings& settings, const Collection& collection) {
+  const Settings& s = settings;
+  const Collection& c = collection;
+  const auto reads = [](const auto&... values) { return checksum_of_values(values...); };
+  return {
+      {"prepare", prepare_stage, true, reads(c.names, c.checksums, s.vertices)},
+      {"eigenbasis", eigenbasis_stage, true, reads(s.eigenpairs)},
+      {"align", align_stage, true, reads(c.sides, s.align, s.pairs, s.seed, sample_count(s)),
+       made_by_align},
+      {"register", register_stage, s.anchored, reads(s.registration, s.seed), made_by_register},
+      {"learn", learn_stage, s.learn, reads(s.network, s.descriptor_samplings, s.anchored, s.seed),
+       made_by_learn},
+      {"zoomout", zoomout_stage, true,
+       reads(s.zoomout, s.panel.weights, s.network, s.anchored, s.pairs, s.seed), made_by_zoomout},
+      {"fit", fit_stage, true, reads(s)},
+  };
+}
+
+std::string fingerprint_of(const std::vector<Stage>& plan) {
+  std::string all = MORPHVQ_VERSION;
+  for (const Stage& stage : plan) all += stage.reads;
+  return checksum(all);
+}
+
+}  // namespace morphvq
