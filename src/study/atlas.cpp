@@ -6,6 +6,8 @@
 #include <cmath>
 
 #include "heat_maps.hpp"
+#include "morphvq/mesh/creases.hpp"
+#include "morphvq/parallel/threads.hpp"
 #include "morphvq/stats/labels.hpp"
 
 namespace morphvq {
@@ -38,9 +40,12 @@ Atlas build_atlas(const Communicator& comm, kernels::Device& device, const Store
                   const Study& study, Findings& findings) {
   const CommonMesh common = common_mesh(comm, device, analysis, study);
   Atlas atlas;
-  atlas.mean = {common.mean(comm, study.reference), common.central.faces};
+  atlas.mean = common.mean_shape(comm, study.reference);
   for (const Indices& group : members_of_groups(study))
     atlas.group_means.push_back(common.mean(comm, group));
+  parallel_for(atlas.group_means.size(), [&](int group) {
+    atlas.group_means[group] = without_new_creases(atlas.mean, atlas.group_means[group]);
+  });
   for (const Morphospace& space : study.morphospaces) {
     atlas.modes.push_back(regress_on_scores(comm, common, study.reference, space));
   }

@@ -5,6 +5,7 @@
 #include "morphvq/base/dense.hpp"
 #include "morphvq/maps/embedded_surface.hpp"
 #include "morphvq/mesh/closest_point.hpp"
+#include "morphvq/mesh/creases.hpp"
 #include "morphvq/mesh/remesh.hpp"
 #include "morphvq/parallel/shared_errors.hpp"
 #include "morphvq/parallel/threads.hpp"
@@ -12,14 +13,23 @@
 namespace morphvq {
 namespace {
 
-constexpr int common_vertex_count = 3000;
+/// A few thousand vertices serve a solid bone, but crumple the thin plates of a skull.
+TriangleMesh lightest_faithful_mesh(const TriangleMesh& mesh) {
+  constexpr int few = 3000;
+  constexpr int many = 12000;
+  constexpr double most_sharp_edges = 0.03;
+  const auto with_at_most = [&](int count) {
+    return mesh.vertices.rows() > count ? remesh(mesh, count) : mesh;
+  };
+  const TriangleMesh light = with_at_most(few);
+  return sharp_edge_share(light) <= most_sharp_edges ? light : with_at_most(many);
+}
 
 /// Fills all but the specimens' vertices. Returns the triangulation's place in the embedding.
 Matrix triangulate_central_specimen(const Store& analysis, CommonMesh& common) {
   const int central = analysis.read<Indices>("limit_shape/panel_specimens").front();
   const auto mesh = analysis.read<TriangleMesh>(specimen_path(central, "surface/mesh"));
-  common.central =
-      mesh.vertices.rows() > common_vertex_count ? remesh(mesh, common_vertex_count) : mesh;
+  common.central = lightest_faithful_mesh(mesh);
   const SurfaceLocator locator(mesh);
   std::vector<SurfacePoint> feet;
   for (const auto vertex : common.central.vertices.rowwise()) {
@@ -49,6 +59,7 @@ void superimpose_on_mean(const Communicator& comm, const Indices& owned, const I
                          CommonMesh& common) {
   constexpr int rounds = 3;
   Points target = about_centroid(common.central.vertices);
+  common.central.vertices = target;
   const double size = target.norm();
   for (int round = 0; round < rounds; ++round) {
     if (round > 0) target = common.mean(comm, reference);
@@ -72,6 +83,10 @@ Points CommonMesh::combine(const Communicator& comm, const Indices& specimens,
   }
   comm.sum(std::span(sum.data(), sum.size()));
   return sum;
+}
+
+TriangleMesh CommonMesh::mean_shape(const Communicator& comm, const Indices& specimens) const {
+  return {without_new_creases(central, mean(comm, specimens)), central.faces};
 }
 
 Points CommonMesh::mean(const Communicator& comm, const Indices& specimens) const {

@@ -238,7 +238,7 @@ std::vector<HeatMap> make_heat_maps(const Communicator& comm, const Store& analy
                                     const Study& study, const CommonMesh& common,
                                     Findings& findings) {
   // The mean of all, since that of a reference group would make its members special in a shuffle.
-  const TriangleMesh mean{common.mean(comm, study.studied), common.central.faces};
+  const TriangleMesh mean = common.mean_shape(comm, study.studied);
   const SurfaceMeasures measures = measure_surfaces(comm, analysis, study, common, mean);
   std::vector<HeatMap> maps = maps_of_variation(measures);
   findings.methods.emplace_back(

@@ -20,6 +20,8 @@ struct CommonMesh {
                                const VectorD& weights) const;
   /// Collective.
   [[nodiscard]] Points mean(const Communicator& comm, const Indices& specimens) const;
+  /// The mean, smoothed wherever the maps have folded it. Collective.
+  [[nodiscard]] TriangleMesh mean_shape(const Communicator& comm, const Indices& specimens) const;
 };
 
 /// Collective.
