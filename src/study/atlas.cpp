@@ -34,6 +34,23 @@ ShapeModes regress_on_scores(const Communicator& comm, const CommonMesh& common,
   return modes;
 }
 
+/// Keeps the group means, and the modes out to two standard deviations, free of the maps' folds.
+void smooth_folds(Atlas& atlas) {
+  const TriangleMesh& mean = atlas.mean;
+  parallel_for(atlas.group_means.size(), [&](int group) {
+    atlas.group_means[group] = without_new_creases(mean, atlas.group_means[group]);
+  });
+  parallel_for(atlas.modes.size(), [&](int kind) {
+    for (Matrix& mode : atlas.modes[kind].displacements) {
+      for (const double score : {-2, 2}) {
+        const Points shape =
+            without_new_creases(mean, mean.vertices + score * mode.cast<double>());
+        mode = ((shape - mean.vertices) / score).cast<float>();
+      }
+    }
+  });
+}
+
 }  // namespace
 
 Atlas build_atlas(const Communicator& comm, kernels::Device& device, const Store& analysis,
@@ -43,12 +60,10 @@ Atlas build_atlas(const Communicator& comm, kernels::Device& device, const Store
   atlas.mean = common.mean_shape(comm, study.reference);
   for (const Indices& group : members_of_groups(study))
     atlas.group_means.push_back(common.mean(comm, group));
-  parallel_for(atlas.group_means.size(), [&](int group) {
-    atlas.group_means[group] = without_new_creases(atlas.mean, atlas.group_means[group]);
-  });
   for (const Morphospace& space : study.morphospaces) {
     atlas.modes.push_back(regress_on_scores(comm, common, study.reference, space));
   }
+  smooth_folds(atlas);
   findings.methods.push_back(
       fmt::format("Mean shapes are Procrustes means of {} corresponding vertices, and the change "
                   "along a component is their regression on its scores.",
