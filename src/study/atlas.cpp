@@ -43,8 +43,7 @@ void smooth_folds(Atlas& atlas) {
   parallel_for(atlas.modes.size(), [&](int kind) {
     for (Matrix& mode : atlas.modes[kind].displacements) {
       for (const double score : {-2, 2}) {
-        const Points shape =
-            without_new_creases(mean, mean.vertices + score * mode.cast<double>());
+        const Points shape = without_new_creases(mean, mean.vertices + score * mode.cast<double>());
         mode = ((shape - mean.vertices) / score).cast<float>();
       }
     }
