@@ -11,6 +11,18 @@ Indices first_indices(Index count) {
   return indices;
 }
 
+MatrixD pick_rows(const MatrixD& rows, const Indices& positions) {
+  MatrixD picked(std::ssize(positions), rows.cols());
+  for (Index i = 0; i < picked.rows(); ++i) picked.row(i) = rows.row(positions[i]);
+  return picked;
+}
+
+Indices distinct_labels(Indices labels) {
+  std::sort(labels.begin(), labels.end());
+  labels.erase(std::unique(labels.begin(), labels.end()), labels.end());
+  return labels;
+}
+
 Indices crossed(const Indices& first, const Indices& second) {
   std::vector<std::pair<int, int>> pairs;
   for (std::size_t row = 0; row < first.size(); ++row) pairs.emplace_back(first[row], second[row]);
@@ -49,6 +61,12 @@ MatrixD indicators(const Indices& labels, int count) {
   MatrixD matrix = MatrixD::Zero(std::ssize(labels), count);
   for (Index row = 0; row < matrix.rows(); ++row) matrix(row, labels[row]) = 1;
   return matrix;
+}
+
+Indices largest_columns(const MatrixD& values) {
+  Indices columns(values.rows());
+  for (Index row = 0; row < values.rows(); ++row) values.row(row).maxCoeff(&columns[row]);
+  return columns;
 }
 
 }  // namespace morphvq

@@ -5,6 +5,7 @@
 
 #include "morphvq/base/dense.hpp"
 #include "morphvq/base/double_products.hpp"
+#include "morphvq/stats/labels.hpp"
 
 namespace morphvq {
 namespace {
@@ -48,7 +49,7 @@ PrincipalComponents principal_components(const MatrixD& variables, const Indices
   // Fewer columns than rows, so that whole bases are affordable.
   MatrixD scores =
       variables.cols() < variables.rows() ? variables : principal_components(variables).scores;
-  const auto reference = [&] { return MatrixD(scores(reference_rows, Eigen::all)); };
+  const auto reference = [&] { return pick_rows(scores, reference_rows); };
   scores.rowwise() -= reference().colwise().mean().eval();
   scores = times(scores, axes_of(reference()));
   orient_axes(scores, reference());
@@ -62,6 +63,14 @@ PrincipalComponents principal_components(const MatrixD& variables, const Indices
     variances.tail(further).setZero();
   }
   return {scores, variances};
+}
+
+Index components_for_most_variance(const VectorD& variances) {
+  constexpr double most = 0.95;
+  const double wanted = most * variances.sum();
+  Index count = 1;
+  for (double held = variances[0]; held < wanted; ++count) held += variances[count];
+  return count;
 }
 
 MatrixD join_at_equal_variance(const MatrixD& left, const MatrixD& right) {

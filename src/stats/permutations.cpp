@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "morphvq/base/random.hpp"
 #include "morphvq/stats/labels.hpp"
@@ -10,48 +9,39 @@
 namespace morphvq {
 namespace {
 
-Indices shuffled(Indices values, Random& random) {
-  for (int i = static_cast<int>(values.size()) - 1; i > 0; --i) {
-    std::swap(values[i], values[random.below(i + 1)]);
-  }
-  return values;
-}
-
 /// A permutation of `count` items, each of which stays in its pool.
 Indices shuffled_in_pools(const std::vector<Indices>& pools, Index count, Random& random) {
   Indices order = first_indices(count);
   for (const Indices& pool : pools) {
-    const Indices drawn = shuffled(pool, random);
-    for (std::size_t i = 0; i < pool.size(); ++i) order[pool[i]] = drawn[i];
+    for (int i = static_cast<int>(pool.size()) - 1; i > 0; --i) {
+      std::swap(order[pool[i]], order[pool[random.below(i + 1)]]);
+    }
   }
   return order;
 }
 
-double share_reaching(const VectorD& statistics, double observed) {
-  constexpr double rounding = 1e-9;
-  const Index count = (statistics.array() >= observed - rounding * std::abs(observed)).count();
-  return static_cast<double>(count) / static_cast<double>(statistics.size());
+Indices by_rising_value(const std::vector<double>& values) {
+  Indices order = first_indices(std::ssize(values));
+  std::sort(order.begin(), order.end(), [&](int a, int b) { return values[a] < values[b]; });
+  return order;
 }
 
 }  // namespace
 
 LabelPermutations::LabelPermutations(const Indices& labels, const Indices& individual,
-                                     std::uint64_t seed)
+                                     std::uint64_t seed, const Indices& strata)
     : cell_(crossed(individual, labels)), seed_(seed) {
-  Indices cell_individuals;
-  for (const Indices& rows : members_of(cell_)) {
-    cell_labels_.push_back(labels[rows.front()]);
-    cell_individuals.push_back(individual[rows.front()]);
-  }
-  Indices whole_individuals;
-  for (const Indices& cells : members_of(labels_of(cell_individuals))) {
-    if (cells.size() == 1) {
-      whole_individuals.push_back(cells.front());
-    } else {
+  Indices first_rows;
+  for (const Indices& rows : members_of(cell_)) first_rows.push_back(rows.front());
+  cell_labels_ = pick(labels, first_rows);
+  pools_.resize(std::max(label_count(strata), 1));
+  for (const Indices& cells : members_of(labels_of(pick(individual, first_rows)))) {
+    if (cells.size() > 1) {
       pools_.push_back(cells);
+    } else {
+      pools_[strata.empty() ? 0 : strata[first_rows[cells.front()]]].push_back(cells.front());
     }
   }
-  pools_.push_back(whole_individuals);
 }
 
 Indices LabelPermutations::operator()(int number) const {
@@ -72,7 +62,8 @@ RowPermutations::RowPermutations(const Indices& block, Blocks blocks, std::uint6
 Indices RowPermutations::operator()(int number) const {
   if (number == 0) return first_indices(rows_);
   Random random(seed_, "row permutation", number);
-  const Indices within = shuffled_in_pools(members_, rows_, random);
+  Indices within = shuffled_in_pools(members_, rows_, random);
+  if (pools_.empty()) return within;
   const Indices source = shuffled_in_pools(pools_, std::ssize(members_), random);
   Indices order(rows_);
   for (std::size_t block = 0; block < members_.size(); ++block) {
@@ -84,25 +75,36 @@ Indices RowPermutations::operator()(int number) const {
 }
 
 PermutationTest permutation_test(const VectorD& statistics) {
-  return {.observed = statistics[0],
-          .p = share_reaching(statistics, statistics[0]),
+  constexpr double rounding = 1e-9;
+  const double observed = statistics[0];
+  const Index reached = (statistics.array() >= observed - rounding * std::abs(observed)).count();
+  return {.observed = observed,
+          .p = static_cast<double>(reached) / static_cast<double>(statistics.size()),
           .null_mean = statistics.tail(statistics.size() - 1).mean()};
 }
 
-VectorD step_down_p_values(const MatrixD& statistics) {
-  Indices rising = first_indices(statistics.cols());
-  std::stable_sort(rising.begin(), rising.end(),
-                   [&](int a, int b) { return statistics(0, a) < statistics(0, b); });
-  VectorD p(statistics.cols());
-  VectorD largest = VectorD::Constant(statistics.rows(), std::numeric_limits<double>::lowest());
-  for (const int test : rising) {
-    for (Index k = 0; k < largest.size(); ++k) {
-      largest[k] = std::max(largest[k], statistics(k, test));
-    }
-    p[test] = share_reaching(largest, statistics(0, test));
+std::vector<double> holm_p_values(const std::vector<double>& p) {
+  std::vector<double> corrected(p.size());
+  auto remaining = static_cast<double>(p.size());
+  double largest = 0;
+  for (const int test : by_rising_value(p)) {
+    largest = std::clamp(p[test] * remaining--, largest, 1.0);
+    corrected[test] = largest;
   }
-  for (Index i = p.size() - 2; i >= 0; --i) p[rising[i]] = std::max(p[rising[i]], p[rising[i + 1]]);
-  return p;
+  return corrected;
+}
+
+std::vector<double> false_discovery_p_values(const std::vector<double>& p) {
+  std::vector<double> corrected(p.size());
+  const Indices rising = by_rising_value(p);
+  double smallest = 1;
+  for (std::size_t rank = p.size(); rank > 0; --rank) {
+    const int test = rising[rank - 1];
+    smallest =
+        std::min(smallest, p[test] * static_cast<double>(p.size()) / static_cast<double>(rank));
+    corrected[test] = smallest;
+  }
+  return corrected;
 }
 
 }  // namespace morphvq

@@ -19,6 +19,8 @@ template <class T>
   return picked;
 }
 
+[[nodiscard]] MatrixD pick_rows(const MatrixD& rows, const Indices& positions);
+
 /// Labels without gaps, equal where the values are, and in their order.
 template <class T>
 [[nodiscard]] Indices labels_of(const std::vector<T>& values) {
@@ -31,6 +33,9 @@ template <class T>
   for (const T& value : values) labels.push_back(numbers.at(value));
   return labels;
 }
+
+/// Those that occur, rising.
+[[nodiscard]] Indices distinct_labels(Indices labels);
 
 /// A label for each pair of labels that occurs.
 [[nodiscard]] Indices crossed(const Indices& first, const Indices& second);
@@ -49,5 +54,8 @@ template <class T>
 
 /// (rows, count): 1 where the row has that label.
 [[nodiscard]] MatrixD indicators(const Indices& labels, int count);
+
+/// The column of each row's largest value; the first, if several are.
+[[nodiscard]] Indices largest_columns(const MatrixD& values);
 
 }  // namespace morphvq

@@ -15,7 +15,9 @@ namespace morphvq {
 class LabelPermutations {
  public:
   /// One entry for each row; `individual` is any number that is equal for the rows of one animal.
-  LabelPermutations(const Indices& labels, const Indices& individual, std::uint64_t seed);
+  /// With `strata`, each of which holds whole individuals, labels also stay in their stratum.
+  LabelPermutations(const Indices& labels, const Indices& individual, std::uint64_t seed,
+                    const Indices& strata = {});
 
   [[nodiscard]] Indices operator()(int number) const;
 
@@ -54,8 +56,9 @@ struct PermutationTest {
 /// `statistics[0]` is the observed one. Values that differ only by rounding count as ties.
 [[nodiscard]] PermutationTest permutation_test(const VectorD& statistics);
 
-/// The p-values of a family of tests, corrected for the family by the step-down maximum method
-/// (Westfall and Young 1993). `statistics` is (arrangements, tests), with the observed ones first.
-[[nodiscard]] VectorD step_down_p_values(const MatrixD& statistics);
+/// A family's p-values, corrected for the chance of any false finding (Holm 1979).
+[[nodiscard]] std::vector<double> holm_p_values(const std::vector<double>& p);
+/// The same for the expected share of false findings (Benjamini and Hochberg 1995).
+[[nodiscard]] std::vector<double> false_discovery_p_values(const std::vector<double>& p);
 
 }  // namespace morphvq
