@@ -1,12 +1,33 @@
 #include "morphvq/pipeline/conclusions.hpp"
 
+#include <toml++/toml.h>
+
 #include "morphvq/parallel/shared_errors.hpp"
+#include "morphvq/parallel/stage_log.hpp"
+#include "morphvq/pipeline/result_parts.hpp"
+#include "morphvq/pipeline/run_lock.hpp"
 #include "morphvq/report/report.hpp"
 #include "morphvq/study/exports.hpp"
 #include "morphvq/study/group_tests.hpp"
 #include "morphvq/study/manual_landmarks.hpp"
 
 namespace morphvq {
+namespace {
+
+int seed_of_run(const Store& analysis) {
+  return toml::parse(analysis.read<std::string>("settings"))["seed"].value_or(0);
+}
+
+void tell_findings(const StageLog& log, const Findings& findings) {
+  const auto tell = [&](const char* heading, const std::vector<std::string>& sentences) {
+    if (!sentences.empty()) log.say(heading);
+    for (const std::string& sentence : sentences) log.say("  " + sentence);
+  };
+  tell("Findings:", findings.headlines);
+  tell("Cautions:", findings.cautions);
+}
+
+}  // namespace
 
 void draw_conclusions(const Communicator& comm, kernels::Device& device,
                       const std::filesystem::path& run, const StudyRequest& request,
@@ -17,8 +38,10 @@ void draw_conclusions(const Communicator& comm, kernels::Device& device,
   share_input_errors(comm, [&] {
     analysis = open_analysis(run);
     study = load_study(*analysis, request, findings);
+    if (!request.seed) study.seed = seed_of_run(*analysis);
   });
   add_manual_landmarks(comm, device, *analysis, request, study, findings);
+  use_reference_axes(study);
   test_groups(comm, study, findings);
   const Atlas atlas = build_atlas(comm, device, *analysis, study, findings);
   if (comm.is_root()) {
@@ -27,6 +50,26 @@ void draw_conclusions(const Communicator& comm, kernels::Device& device,
   }
   write_report(comm, output / "report.html", *analysis, study, findings, atlas,
                run / "timings.csv");
+  tell_findings(StageLog(comm), findings);
+}
+
+void redo_conclusions(const Communicator& comm, kernels::Device& device,
+                      const std::filesystem::path& run, const StudyRequest& request,
+                      const std::filesystem::path& output) {
+  // Before the lock, which would make a folder of a mistyped name.
+  share_input_errors(comm, [&] { static_cast<void>(open_analysis(run)); });
+  const RunLock lock(comm, output);
+  const ResultParts results(output);
+  if (comm.is_root()) results.discard(statistics_part);
+  comm.barrier();
+  draw_conclusions(comm, device, run, request, results.aside(statistics_part));
+  comm.barrier();
+  std::vector<std::filesystem::path> inputs = request.landmarks;
+  for (const auto& file : {request.groups, request.semilandmarks}) {
+    if (file) inputs.push_back(*file);
+  }
+  if (comm.is_root()) results.publish({statistics_part}, inputs);
+  StageLog(comm).say("The report is " + (output / "report.html").string());
 }
 
 }  // namespace morphvq

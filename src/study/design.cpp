@@ -212,6 +212,12 @@ void design_study(const StudyRequest& request, const std::vector<std::string>& e
   read_covariates(table, formula.factors, study);
 }
 
+bool has_own_reference(const Study& study) {
+  Indices unflagged = first_indices(std::ssize(study.names));
+  std::erase_if(unflagged, [&](int s) { return study.summaries[s].flagged; });
+  return study.reference != unflagged;
+}
+
 bool models_size(const Study& study) {
   return !study.columns.contains(size_variable) &&
          std::any_of(study.model.begin(), study.model.end(),

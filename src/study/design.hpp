@@ -11,6 +11,9 @@ inline const std::string size_variable = "size";
 void design_study(const StudyRequest& request, const std::vector<std::string>& excluded,
                   Study& study, Findings& findings);
 
+/// Whether the reference is other than that of the stored components: all that are not flagged.
+[[nodiscard]] bool has_own_reference(const Study& study);
+
 /// Whether the model holds the centroid size.
 [[nodiscard]] bool models_size(const Study& study);
 

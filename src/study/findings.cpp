@@ -7,6 +7,25 @@
 #include "morphvq/io/table.hpp"
 
 namespace morphvq {
+namespace {
+
+void write_cells(const std::filesystem::path& folder, const ResultTable& table) {
+  CsvWriter writer(table.columns);
+  for (const std::vector<Cell>& row : table.rows) {
+    for (const Cell& cell : row) {
+      if (const double* number = std::get_if<double>(&cell)) {
+        writer.number(static_cast<float>(*number));
+      } else {
+        const std::string* text = std::get_if<std::string>(&cell);
+        writer.text(text != nullptr ? *text : "");
+      }
+    }
+    writer.end_row();
+  }
+  writer.save(folder / table.file);
+}
+
+}  // namespace
 
 std::string some_names(const std::vector<std::string>& names) {
   constexpr std::ptrdiff_t most_named = 5;
@@ -17,22 +36,21 @@ std::string some_names(const std::vector<std::string>& names) {
                      listed == count - 1 ? names.back() : fmt::format("{} more", count - listed));
 }
 
-void write_tables(const std::filesystem::path& folder, const Findings& findings) {
-  for (const ResultTable& table : findings.tables) {
-    CsvWriter writer(table.columns);
-    for (const std::vector<Cell>& row : table.rows) {
-      for (const Cell& cell : row) {
-        if (const double* number = std::get_if<double>(&cell)) {
-          writer.number(static_cast<float>(*number));
-        } else {
-          const std::string* text = std::get_if<std::string>(&cell);
-          writer.text(text != nullptr ? *text : "");
-        }
-      }
-      writer.end_row();
-    }
-    writer.save(folder / table.file);
+void write_scores(const std::filesystem::path& folder, const ScoreTable& table) {
+  std::vector<std::string> header{"specimen"};
+  for (Index c = 1; c <= table.scores.cols(); ++c) header.push_back(fmt::format("PC{}", c));
+  CsvWriter writer(std::move(header));
+  for (Index row = 0; row < table.scores.rows(); ++row) {
+    writer.text(table.names[row]);
+    for (const float score : table.scores.row(row)) writer.number(score);
+    writer.end_row();
   }
+  writer.save(folder / table.file);
+}
+
+void write_tables(const std::filesystem::path& folder, const Findings& findings) {
+  for (const ResultTable& table : findings.tables) write_cells(folder, table);
+  for (const ScoreTable& table : findings.score_tables) write_scores(folder, table);
 }
 
 }  // namespace morphvq

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "design.hpp"
+#include "morphvq/base/error.hpp"
 #include "morphvq/stats/labels.hpp"
 
 namespace morphvq {
@@ -19,6 +20,59 @@ double stored_centroid_size(const Store& analysis, const Study& study, int speci
   const auto scales = study.columns.find("scale");
   if (scales == study.columns.end() || scales->second[specimen].empty()) return size;
   return size * std::stod(scales->second[specimen]);
+}
+
+/// The neighbours in size between which lies a gap that only a change of unit would explain.
+std::optional<std::pair<int, int>> gap_in_size(const Study& study, Indices specimens) {
+  // Millimetres and centimetres leave such a gap unless the bones vary 2.5-fold themselves.
+  constexpr double widest_natural_gap = 4;
+  const std::vector<double>& sizes = study.centroid_sizes;
+  std::sort(specimens.begin(), specimens.end(), [&](int a, int b) { return sizes[a] < sizes[b]; });
+  const auto below = std::adjacent_find(specimens.begin(), specimens.end(), [&](int a, int b) {
+    return sizes[b] > widest_natural_gap * sizes[a];
+  });
+  if (below == specimens.end()) return std::nullopt;
+  return std::pair{below[0], below[1]};
+}
+
+/// Meshes that were scaled to one area differ in centroid size only through their shape.
+bool have_one_area(const Study& study) {
+  constexpr double tolerance = 0.002;
+  const double first = study.summaries[study.studied.front()].area;
+  return std::all_of(study.studied.begin(), study.studied.end(), [&](int s) {
+    return std::abs(study.summaries[s].area - first) < tolerance * first;
+  });
+}
+
+std::string find_size_problem(const Study& study) {
+  Indices unscaled = study.studied;
+  if (const auto scales = study.columns.find("scale"); scales != study.columns.end()) {
+    std::erase_if(unscaled, [&](int s) { return !scales->second[s].empty(); });
+  }
+  if (unscaled.empty()) return "";
+  if (unscaled != study.studied) {
+    return fmt::format(
+        "the column scale is empty for {}. Give every specimen's millimetres per file unit.",
+        some_names(pick(study.names, unscaled)));
+  }
+  const std::string remedy =
+      "Add a column scale to the groups table, with each file's millimetres per unit.";
+  if (have_one_area(study)) return "the meshes were all scaled to one area. " + remedy;
+  std::vector<Indices> sets(1 + study.groups.size());
+  sets[0] = study.studied;
+  for (const int s : study.studied) {
+    if (study.group[s] >= 0) sets[1 + study.group[s]].push_back(s);
+  }
+  for (const Indices& specimens : sets) {
+    const auto gap = gap_in_size(study, specimens);
+    if (!gap) continue;
+    const auto [smaller, larger] = *gap;
+    return fmt::format(
+        "the units look mixed, as {} is {:.0f} times the size of the next smaller, {}. {}",
+        study.names[larger], study.centroid_sizes[larger] / study.centroid_sizes[smaller],
+        study.names[smaller], remedy);
+  }
+  return "";
 }
 
 }  // namespace
@@ -37,6 +91,10 @@ Study load_study(const Store& analysis, const StudyRequest& request, Findings& f
                analysis.has("input/excluded") ? analysis.read<Names>("input/excluded") : Names{},
                study, findings);
   for (const int s : all) study.centroid_sizes.push_back(stored_centroid_size(analysis, study, s));
+  study.size_problem = find_size_problem(study);
+  if (models_size(study) && !study.size_problem.empty()) {
+    throw InputError("--model cannot use size: " + study.size_problem);
+  }
   for (const std::string kind : variable_kinds) {
     study.morphospaces.push_back(
         {kind, all, analysis.read<PrincipalComponents>("components/" + kind)});
@@ -45,13 +103,11 @@ Study load_study(const Store& analysis, const StudyRequest& request, Findings& f
 }
 
 void use_reference_axes(Study& study) {
-  Indices unflagged = first_indices(std::ssize(study.names));
-  std::erase_if(unflagged, [&](int s) { return study.summaries[s].flagged; });
   for (Morphospace& space : study.morphospaces) {
     const bool is_stored =
         std::find(variable_kinds.begin(), variable_kinds.end(), space.kind) != variable_kinds.end();
     const Indices rows = space.rows_of(study.reference);
-    if ((is_stored && study.reference == unflagged) || rows.size() < 2) continue;
+    if ((is_stored && !has_own_reference(study)) || rows.size() < 2) continue;
     space.components = principal_components(space.components.scores, rows);
   }
 }

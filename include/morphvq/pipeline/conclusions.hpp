@@ -5,9 +5,14 @@
 
 namespace morphvq {
 
-/// The statistics, mean shapes, heat maps and report of a finished run, written to `output`.
-/// Collective.
+/// The statistics, mean shapes, heat maps and report of a finished run, written to `output`. Tells
+/// the user the headlines and cautions. Collective.
 void draw_conclusions(const Communicator& comm, kernels::Device& device,
+                      const std::filesystem::path& run, const StudyRequest& request,
+                      const std::filesystem::path& output);
+
+/// The same in place of the folder's earlier statistics, which stay whole if anything fails.
+void redo_conclusions(const Communicator& comm, kernels::Device& device,
                       const std::filesystem::path& run, const StudyRequest& request,
                       const std::filesystem::path& output);
 

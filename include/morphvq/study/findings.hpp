@@ -4,6 +4,8 @@
 #include <variant>
 #include <vector>
 
+#include "morphvq/base/matrix.hpp"
+
 namespace morphvq {
 
 /// Empty, text or a finite number.
@@ -18,6 +20,13 @@ struct ResultTable {
   std::vector<std::vector<Cell>> rows;
 };
 
+/// `specimen,PC1,PC2,…`, too bulky for cells or for the report.
+struct ScoreTable {
+  std::string file;
+  std::vector<std::string> names;
+  Matrix scores;
+};
+
 /// All that the statistics have to say. Sentences are plain text, and may hold the user's names.
 struct Findings {
   std::vector<std::string> headlines;  ///< What was found.
@@ -25,10 +34,13 @@ struct Findings {
   std::vector<std::string> methods;    ///< For the methods paragraph.
   std::vector<std::string> citations;  ///< The works that `methods` name.
   std::vector<ResultTable> tables;
+  std::vector<ScoreTable> score_tables;
 };
 
 /// "a, b, c, d, e and 7 more", for a sentence.
 [[nodiscard]] std::string some_names(const std::vector<std::string>& names);
+
+void write_scores(const std::filesystem::path& folder, const ScoreTable& table);
 
 /// Numbers keep single precision, which is more than any statistic here can claim.
 void write_tables(const std::filesystem::path& folder, const Findings& findings);
