@@ -129,6 +129,15 @@ std::optional<ErrorStratum> error_stratum(const AnovaModel& model, int term) {
   return std::nullopt;
 }
 
+/// Whether a later term is tested on the same units, and so must be taken out of the error too.
+bool shares_error(const AnovaModel& model, int term, ErrorStratum kind, int later) {
+  using enum ErrorStratum;
+  if (model.terms[later].replicates != model.terms[term].replicates) return false;
+  const std::optional<ErrorStratum> other = error_stratum(model, later);
+  return other == kind || (kind == cells && other == cells_within_individuals) ||
+         (kind == rows && other == rows_within_individuals);
+}
+
 /// (arrangements, rows of the basis): the sum of squares of the permuted residuals along each row.
 /// The basis is permuted instead, so that many arrangements make one product.
 MatrixD permuted_squares(const MatrixD& basis, const MatrixD& residuals,
@@ -186,10 +195,7 @@ std::optional<TermTest> test_term(const AnovaModel& model, int term, const Matri
   const int df = basis.add_through(model, term);
   const int before = basis.size() - df;
   for (int later = term + 1; later < std::ssize(model.terms); ++later) {
-    if (model.terms[later].replicates == model.terms[term].replicates &&
-        error_stratum(model, later) == kind) {
-      basis.add(model.terms[later]);
-    }
+    if (shares_error(model, term, *kind, later)) basis.add(model.terms[later]);
   }
 
   MatrixD residuals = stratum.reduce(response);

@@ -1,3 +1,4 @@
+#include "design.hpp"
 #include "fitted_model.hpp"
 #include "model_columns.hpp"
 #include "morphvq/base/double_products.hpp"
@@ -84,7 +85,10 @@ void add_allometry(const Communicator& comm, const Study& study, Findings& findi
   }
   findings.tables.push_back(std::move(table));
   add_size_corrections(comm, study, samples, findings);
-  findings.headlines.push_back("Size alone " + effect_sentence(samples.front().kind(), fits, 0));
+  // A model that begins with size has said the same.
+  if (!models_size(study) || study.model.front().name() != size_variable) {
+    findings.headlines.push_back("Size alone " + effect_sentence(samples.front().kind(), fits, 0));
+  }
   findings.methods.emplace_back(
       "Allometry was tested by regressing shape on the logarithm of the centroid size of the dense "
       "corresponding points (Collyer et al. 2015); the residuals gave the size-corrected scores.");

@@ -24,8 +24,10 @@ struct ClassifiedSample {
 int classifier_permutations(const Study& study) {
   constexpr std::size_t large_study = 300;
   constexpr int fewest = 24;
+  constexpr int most = 999;
   const int thinning = study.studied.size() > large_study ? 40 : 10;
-  return std::min(study.permutations, std::max(fewest, (study.permutations + 1) / thinning - 1));
+  return std::min(study.permutations,
+                  std::clamp((study.permutations + 1) / thinning - 1, fewest, most));
 }
 
 /// The columns of most variance, chosen without regard to labels.
@@ -145,11 +147,12 @@ std::string accuracy_headline(const Study& study, const std::vector<ClassifiedSa
     most = std::max(most, logistic(result).observed);
   }
   return fmt::format(
-      "Logistic regression on the {} variables finds the {} of {} of held-out specimens, {} the {} "
-      "of chance (p = {:.2g}). Over all kinds of variable it finds {}.",
+      "{}Logistic regression on the {} variables finds the {} of {} of held-out specimens, where "
+      "chance gives {} (p = {:.2g}). Over all kinds of variable it finds {}.",
+      first.p <= headline_level ? "" : "Classification is not clearly better than chance. ",
       results.front().sample.kind(), study.group_by, as_percent(first.observed),
-      first.p <= headline_level ? "above" : "not clearly above", as_percent(first.null_mean),
-      first.p, least == most ? "the same" : as_percent(least) + " to " + as_percent(most));
+      as_percent(first.null_mean), first.p,
+      least == most ? "the same" : as_percent(least) + " to " + as_percent(most));
 }
 
 void describe_classification(const Study& study, const ClassifiedSample& first,

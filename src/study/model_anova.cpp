@@ -57,7 +57,8 @@ void comment_on_terms(const Study& study, const std::string& kind,
           "The term {} cannot be tested: {}.", name,
           fits.front().sums[term].df == 0
               ? "it is constant, or the terms before it already determine it"
-              : "once it and the terms before it are fitted, no independent replicates remain"));
+              : "once it and the terms before it are fitted, no independent replicates remain. "
+                "Move it before the covariates, or sample more widely"));
     }
   }
 }
