@@ -141,6 +141,11 @@ class MapsParagraph {
   std::set<std::string> citations_;
 };
 
+/// "Authors (year). Title", which two references to one work share however they give the journal.
+std::string_view work_named(std::string_view reference) {
+  return reference.substr(0, reference.find(". ", reference.find("). ") + 3));
+}
+
 }  // namespace
 
 MethodsText describe_methods(const Store& analysis, const Study& study, const Findings& findings) {
@@ -149,9 +154,14 @@ MethodsText describe_methods(const Store& analysis, const Study& study, const Fi
   if (!findings.methods.empty()) {
     paragraphs.push_back(fmt::format("{}", fmt::join(findings.methods, " ")));
   }
-  std::set<std::string> citations = maps.citations();
-  citations.insert(findings.citations.begin(), findings.citations.end());
-  return {paragraphs, {citations.begin(), citations.end()}};
+  std::vector<std::string> citations = findings.citations;
+  citations.insert(citations.end(), maps.citations().begin(), maps.citations().end());
+  std::ranges::sort(citations);
+  citations.erase(
+      std::unique(citations.begin(), citations.end(),
+                  [](const auto& a, const auto& b) { return work_named(a) == work_named(b); }),
+      citations.end());
+  return {paragraphs, citations};
 }
 
 }  // namespace morphvq

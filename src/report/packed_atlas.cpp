@@ -27,7 +27,8 @@ PackedHeatMap pack_heat_map(const HeatMap& map, const Indices& vertices) {
           map.caption,
           map.is_signed,
           pack_in_levels(map.values(vertices).cast<double>(), heat_levels),
-          pack_array(map.p_values(tested).cast<double>(), p_value_step)};
+          pack_array(map.p_values(tested).cast<double>(), p_value_step),
+          tested.empty() ? 1 : map.p_values.minCoeff()};
 }
 
 }  // namespace

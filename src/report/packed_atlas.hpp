@@ -21,6 +21,7 @@ struct PackedHeatMap {
   bool is_signed = false;
   PackedArray values;
   PackedArray p_values;  ///< Without rows if nothing is tested.
+  float least_p = 1;     ///< Over all vertices, kept or not.
 
   static void fields(auto& self, auto&& visit) {
     visit("name", self.name);
@@ -29,6 +30,7 @@ struct PackedHeatMap {
     visit("signed", self.is_signed);
     visit("values", self.values);
     visit("pValues", self.p_values);
+    visit("leastP", self.least_p);
   }
 };
 

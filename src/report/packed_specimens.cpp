@@ -2,7 +2,7 @@
 
 #include <Eigen/Geometry>
 #include <algorithm>
-#include <numeric>
+#include <cmath>
 
 #include "coarse_mesh.hpp"
 #include "morphvq/base/dense.hpp"
@@ -10,6 +10,7 @@
 #include "morphvq/parallel/shape_exchange.hpp"
 #include "morphvq/parallel/shared_errors.hpp"
 #include "morphvq/parallel/threads.hpp"
+#include "morphvq/stats/labels.hpp"
 
 namespace morphvq {
 namespace {
@@ -24,20 +25,34 @@ EmbeddedMesh read_embedded_mesh(const Store& analysis, int specimen) {
           analysis.read<Matrix>(specimen_path(specimen, "surface/embedding"))};
 }
 
-/// The few that fit best, the best first.
-std::vector<EmbeddedMesh> read_typical_specimens(const Store& analysis, const Study& study) {
-  constexpr std::size_t most = 6;
-  Indices order(study.names.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](int a, int b) {
-    const auto& summaries = study.summaries;
-    return std::pair(summaries[a].flagged, summaries[a].misfit) <
-           std::pair(summaries[b].flagged, summaries[b].misfit);
+Indices worst_fit_first(const std::vector<SpecimenSummary>& summaries) {
+  Indices order = first_indices(std::ssize(summaries));
+  std::ranges::stable_sort(order, std::greater(), [&](int specimen) {
+    return std::pair(summaries[specimen].flagged, summaries[specimen].misfit);
   });
-  order.resize(std::min(most, order.size()));
-  std::vector<EmbeddedMesh> typical;
-  for (const int specimen : order) typical.push_back(read_embedded_mesh(analysis, specimen));
+  return order;
+}
+
+/// The few that fit best, the best first.
+std::vector<EmbeddedMesh> read_typical_specimens(const Store& analysis,
+                                                 const Indices& worst_first) {
+  std::vector<EmbeddedMesh> typical(std::min<std::size_t>(6, worst_first.size()));
+  auto next = worst_first.rbegin();
+  for (EmbeddedMesh& specimen : typical) specimen = read_embedded_mesh(analysis, *next++);
   return typical;
+}
+
+/// For each specimen. Those that the page shows first keep the most, however many there are.
+Indices vertex_allowances(const Indices& worst_first) {
+  constexpr int shared = 1'000'000;
+  constexpr int least = 250;
+  constexpr int most = 4000;
+  constexpr int gallery_page = 24;
+  const auto count = static_cast<int>(worst_first.size());
+  Indices allowances(count, std::clamp(shared / count, least, most));
+  for (int i = 0; i < std::min(gallery_page, count); ++i) allowances[worst_first[i]] = most;
+  allowances[worst_first.back()] = most;
+  return allowances;
 }
 
 /// Principal axes as the columns of a rotation. An open surface, such as a crown, faces the eye.
@@ -74,8 +89,7 @@ FirstView first_view(const TriangleMesh& mesh, const Eigen::Matrix3d& axes) {
 
 PackedSpecimen pack_specimen(const EmbeddedMesh& specimen, const Matrix& to_places, Index count) {
   // Any first vertices of a stored mesh are an even sample of it.
-  Indices kept(std::min(count, specimen.mesh.vertices.rows()));
-  std::iota(kept.begin(), kept.end(), 0);
+  const Indices kept = first_indices(std::min(count, specimen.mesh.vertices.rows()));
   const CoarseMesh coarse = coarsen(specimen.mesh, kept);
   // The area is one, so this is about a thirtieth of an edge: too little to roughen the shading.
   const double step = 1 / (30 * std::sqrt(kept.size()));
@@ -103,20 +117,22 @@ std::vector<PackedSpecimen> gather_on_root(const Communicator& comm,
 PackedSpecimens pack_specimens(const Communicator& comm, const Store& analysis,
                                const Study& study) {
   const auto count = static_cast<int>(study.names.size());
-  const int vertices = std::clamp(1'000'000 / count, 250, 4000);
+  const Indices worst_first = worst_fit_first(study.summaries);
+  const Indices allowances = vertex_allowances(worst_first);
   const Indices owned = owned_shapes(comm, count);
   std::vector<PackedSpecimen> packed(owned.size());
   FirstView view;
   share_input_errors(comm, [&] {
-    const std::vector<EmbeddedMesh> typical = read_typical_specimens(analysis, study);
+    const std::vector<EmbeddedMesh> typical = read_typical_specimens(analysis, worst_first);
     const Eigen::Matrix3d axes = viewing_axes(typical.front().mesh);
     const Matrix to_places = fit_places(typical, axes);
     view = first_view(typical.front().mesh, axes);
     parallel_for(owned.size(), [&](int i) {
-      packed[i] = pack_specimen(read_embedded_mesh(analysis, owned[i]), to_places, vertices);
+      packed[i] =
+          pack_specimen(read_embedded_mesh(analysis, owned[i]), to_places, allowances[owned[i]]);
     });
   });
-  return {view, gather_on_root(comm, packed, count)};
+  return {view, worst_first, gather_on_root(comm, packed, count)};
 }
 
 }  // namespace morphvq

@@ -35,6 +35,7 @@ struct FirstView {
 
 struct PackedSpecimens {
   FirstView view;
+  Indices worst_first;  ///< The flagged specimens and then the rest, each by falling misfit.
   std::vector<PackedSpecimen> meshes;
 };
 

@@ -58,6 +58,7 @@ Json cell_json(const Cell& cell) {
 
 /// The tables that the page shows, and those that it plots.
 Json tables_json(const std::vector<ResultTable>& tables) {
+  constexpr std::size_t most_rows = 20'000;  // Pairs of groups can run to many more.
   Json shown = Json::array();
   for (const ResultTable& table : tables) {
     const bool is_plotted =
@@ -65,6 +66,7 @@ Json tables_json(const std::vector<ResultTable>& tables) {
     if (table.title.empty() && !is_plotted) continue;
     Json rows = Json::array();
     for (const std::vector<Cell>& row : table.rows) {
+      if (rows.size() == most_rows && !is_plotted) break;
       Json& cells = rows.emplace_back(Json::array());
       for (const Cell& cell : row) cells.push_back(cell_json(cell));
     }
@@ -72,6 +74,7 @@ Json tables_json(const std::vector<ResultTable>& tables) {
                      {"title", table.title},
                      {"caption", table.caption},
                      {"columns", table.columns},
+                     {"rowsInFile", table.rows.size()},
                      {"rows", std::move(rows)}});
   }
   return shown;
@@ -117,6 +120,7 @@ Json study_json(const Store& analysis, const Study& study, const Findings& findi
           {"excluded",
            analysis.has("input/excluded") ? analysis.read<Names>("input/excluded") : Names{}},
           {"columns", study.columns},
+          {"sizeProblem", study.size_problem},
           {"groupBy", study.group_by},
           {"groups", study.groups},
           {"morphospaces", std::move(morphospaces)},
@@ -150,6 +154,7 @@ void write_report(const Communicator& comm, const std::filesystem::path& file,
     if (!comm.is_root()) return;
     Json results = study_json(analysis, study, findings);
     results["specimens"] = specimens_json(study, packed.meshes);
+    results["worstFirst"] = packed.worst_first;
     results["view"] = packed.view;
     results["atlas"] = pack_atlas(atlas);
     results["timings"] = timings_json(timings);

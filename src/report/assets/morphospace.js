@@ -40,11 +40,12 @@ function specimenFacts(specimen) {
 
 function specimenPanel() {
   const view = new View();
-  const heading = html("h3");
+  const heading = html("span");
+  const saveButton = stage && button("Save PNG", () => savePng(panel.specimen.name, [view]));
   const facts = html("dl", { class: "facts" });
   const panel = {
-    node: box("card side", heading, view.node,
-      viewButtons(() => savePng(panel.specimen.name, [view])), facts),
+    node: card({ title: heading, buttons: saveButton, className: "side" },
+      view.node, viewButtons(), facts),
     show(specimen) {
       panel.specimen = specimen;
       fill(heading, specimenLink(specimen), flagBadge(specimen));
@@ -60,6 +61,7 @@ function morphospaceSection() {
   const holder = plotHolder();
   const panel = specimenPanel();
   const colourings = colouringChoices();
+  const sizeNotice = html("p", { class: "notice", hidden: "" }, results.sizeProblem);
   let picked;
 
   const kindMenu = menuOf("variables", kinds.map(displayName), draw);
@@ -85,13 +87,16 @@ function morphospaceSection() {
     });
     const points = space.specimens
       .map((index, row) => ({ specimen: specimens[index], x: x.values[row], y: y.values[row] }));
+    const colouring = colourings[colourMenu.selectedIndex];
+    sizeNotice.hidden =
+      !results.sizeProblem || ![x, y, colouring].some(({ title }) => title === sizeTitle);
     const sound = points.filter(({ specimen }) => !isSetAside(specimen));
     holder.show(`morphospace ${space.kind}`, scatterPlot({
       points: setAside.input.checked || sound.length === 0 ? points : sound,
       titles: [x, y].map(({ title, isScore }) =>
         isScore ? `${displayName(space.kind)} ${title}` : title),
       equal: x.isScore && y.isScore,
-      colouring: colourings[colourMenu.selectedIndex].make(),
+      colouring: colouring.make(),
       outlines: outlines.input.checked,
       names: names.input.checked,
       picked,
@@ -111,5 +116,5 @@ function morphospaceSection() {
     field("Variables", kindMenu), field("Across", axisMenus[0]), field("Up", axisMenus[1]),
     field("Colour by", colourMenu), box("buttons", holder.saveButton));
   const options = box("controls last", outlines.node, names.node, setAside.node);
-  return box("row", box("card", controls, holder.node, options), panel.node);
+  return box("row", box("card", controls, sizeNotice, holder.node, options), panel.node);
 }

@@ -11,7 +11,7 @@ specimens.forEach((specimen, index) => {
   specimen.group = columns.get(results.groupBy)?.[index] ?? "";
 });
 
-const worstFirst = [...specimens].sort((a, b) => b.flagged - a.flagged || b.misfit - a.misfit);
+const worstFirst = results.worstFirst.map((index) => specimens[index]);
 const bestFitting = worstFirst.at(-1);
 
 /** A PackedArray (see packed_array.hpp) as its values, row by row. */
@@ -49,6 +49,14 @@ function recordsOf(file) {
   const table = results.tables.find((candidate) => candidate.file === file);
   const record = (row) => Object.fromEntries(table.columns.map((name, c) => [name, row[c]]));
   return table?.rows.map(record) ?? [];
+}
+
+/** A column of the groups table as numbers and nulls, unless it has words, or codes such as 007. */
+function numbersOf(name) {
+  const isNumber = (text) => /^[+-]?(0|[1-9]\d{0,14})([.,]\d+)?(e[+-]?\d\d?)?$/i.test(text);
+  const values = columns.get(name);
+  if (!values.every((text) => text === "" || isNumber(text))) return undefined;
+  return values.map((text) => (text === "" ? null : Number(text.replace(",", "."))));
 }
 
 const distinct = (values) => [...new Set(values)];

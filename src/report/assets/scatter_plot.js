@@ -9,7 +9,7 @@ function plainColouring() {
   return { styleOf: () => plainStyle(palette[0]), groupOf: () => undefined, entries: [] };
 }
 
-/** `values` has a number or NaN for each specimen. */
+/** `values` has a number or null for each specimen. */
 function numericColouring(title, values) {
   const scale = colourScale(risingRamp, ...extent(values.filter(Number.isFinite)));
   const colourOf = (value) => (Number.isFinite(value) ? cssColour(scale.of(value)) : neutralColour);
@@ -38,12 +38,10 @@ function groupColouring(values) {
 
 /** A column of many different numbers is a measurement, unless it names what is compared. */
 function columnColouring(name) {
-  const values = columns.get(name);
-  const numbers = values.map((value) => (value === "" ? NaN : Number(value.replace(",", "."))));
-  const isMeasurement = name !== results.groupBy && name !== "individual" &&
-    distinct(values).length > palette.length &&
-    values.every((value, i) => value === "" || Number.isFinite(numbers[i]));
-  return isMeasurement ? numericColouring(name, numbers) : groupColouring(values);
+  const numbers = name !== results.groupBy && name !== "individual" && numbersOf(name);
+  return numbers && distinct(numbers).length > palette.length
+    ? numericColouring(name, numbers)
+    : groupColouring(columns.get(name));
 }
 
 /** Andrew's monotone chain. */

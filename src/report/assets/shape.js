@@ -96,8 +96,8 @@ function heatMapsMode(update) {
     const [values, pValues] = await Promise.all([map.values, map.pValues].map(unpackOnce));
     const scale = fieldScale(values, map.signed);
     const isShown = (vertex) => level === 1 || pValues[vertex] <= Math.fround(level);
-    const where = values.some((_, vertex) => isShown(vertex)) ? "where" : "since everywhere";
-    const footnote = level < 1 && `Grey ${where} p > ${level}, corrected for testing every vertex`;
+    const where = map.leastP <= level ? "Grey where" : "All grey, since everywhere";
+    const footnote = level < 1 && `${where} p > ${level}, corrected for testing every vertex`;
     return {
       name: map.name,
       colourOf: (vertex) => (isShown(vertex) ? scale.of(values[vertex]) : maskedColour),

@@ -2,9 +2,10 @@
 "use strict";
 
 function specimensTable() {
+  const known = [...columns].map(([name, values]) => numbersOf(name) ?? values);
   const row = (specimen) => [
     specimen.name,
-    ...[...columns.values()].map((values) => values[specimen.index]),
+    ...known.map((values) => values[specimen.index]),
     specimen.flagged ? "flagged" : "ok",
     specimen.misfit,
     specimen.size,
@@ -30,6 +31,6 @@ function statisticsSection() {
   return [
     box("row", accuracyCard(), confusionCard()),
     landmarkErrorCard(),
-    html("div", {}, box("filter", filter), box("stack", tables.map(({ node }) => node))),
+    html("div", {}, box("filter", filter), box("row", tables.map(({ node }) => node))),
   ];
 }

@@ -5,8 +5,9 @@
 function meansPlot(records, { title, width, ceiling = Infinity }) {
   const categories = distinct(records.map(({ category }) => category));
   const series = distinct(records.map((record) => record.series));
+  const spacing = categories.length > 10 ? 10 : 15;
   const left = roomForNames(categories) + 14;
-  const bottom = 6 + categories.length * (8 + 11 * series.length);
+  const bottom = 6 + categories.length * (4 + spacing * series.length);
   const upper = ({ mean, sd }) => Math.min(ceiling, mean + sd);
   const top = Number.isFinite(ceiling) ? ceiling : extent(records.map(upper))[1];
   const x = linearScale([0, 1.02 * top], [left, width - 16]);
@@ -15,7 +16,7 @@ function meansPlot(records, { title, width, ceiling = Infinity }) {
   const marks = records.map((record) => {
     const { category, mean, sd, chance } = record;
     const s = series.indexOf(record.series);
-    const at = y(categories.indexOf(category)) + 10 * (s - (series.length - 1) / 2);
+    const at = y(categories.indexOf(category)) + 0.85 * spacing * (s - (series.length - 1) / 2);
     return [
       Number.isFinite(chance) && marker(x(chance), at, chanceStyle),
       line([[x(Math.max(0, mean - sd)), at], [x(upper(record)), at]], styles[s].colour, { "stroke-width": 1.5 }),
@@ -52,8 +53,8 @@ function landmarkErrorCard() {
   const records = recordsOf("statistics/landmark_errors.csv").map((row) => (
     { category: row.landmark, series: row.method, mean: row.mean, sd: row.sd ?? 0 }));
   return records.length > 0 && plotCard("Error of each carried landmark",
-    "Distance from the landmark that was placed by hand: mean and standard deviation.",
-    meansPlot(records, { title: "Error", width: 800 }));
+    "From the landmark placed by hand to the one carried from another specimen: mean and standard deviation.",
+    meansPlot(records, { title: "Error, as a share of √area", width: 800 }));
 }
 
 /** Rows are the true groups, and colour is the share of a row. */

@@ -57,7 +57,7 @@ function summarySection() {
     !stage && html("p", { class: "notice" },
       "This browser has no WebGL, so the 3D views are missing. Everything else works."),
     box("row",
-      card({ title: "What was found", className: "found" }, sentenceList(results.headlines), noGroups),
-      card({ title: "What needs a look", className: "look" }, thingsToCheck())),
+      card({ title: "What was found", className: "major found" }, sentenceList(results.headlines), noGroups),
+      card({ title: "What needs a look", className: "minor look" }, thingsToCheck())),
   ];
 }

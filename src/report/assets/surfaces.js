@@ -1,7 +1,7 @@
 // Surfaces, and the one WebGL context that draws them all: browsers allow only a few contexts.
 "use strict";
 
-const boneColour = [0.91, 0.86, 0.76];
+const boneColour = [0.95, 0.9, 0.81];
 const maskedColour = [0.8, 0.8, 0.8];
 
 /** How a surface is coloured; the numbers are the shader's. */
@@ -11,10 +11,12 @@ const vertexShader = `
   attribute vec3 tint; // A colour, or a place on the typical specimen.
   varying vec3 vTint;
   varying vec3 vNormal;
+  varying vec3 vPosition;
   void main() {
     vTint = tint;
     vNormal = normalMatrix * normal;
-    gl_Position = projectionMatrix * modelViewMatrix * vec4(position, 1.0);
+    vPosition = (modelViewMatrix * vec4(position, 1.0)).xyz;
+    gl_Position = projectionMatrix * vec4(vPosition, 1.0);
   }`;
 
 const fragmentShader = `
@@ -24,6 +26,7 @@ const fragmentShader = `
   uniform vec4 spot; // A place, and a radius.
   varying vec3 vTint;
   varying vec3 vNormal;
+  varying vec3 vPosition;
 
   // Blue to orange along the longest axis and dark to light along the next, which everyone sees;
   // red and green only add to them.
@@ -50,15 +53,19 @@ const fragmentShader = `
   }
 
   void main() {
+    vec3 facet = normalize(cross(dFdx(vPosition), dFdy(vPosition)));
     vec3 n = normalize(vNormal);
     // A coarsened mesh has small folds, whose backs must not pass for the inside.
     bool inside = !gl_FrontFacing && n.z < 0.0;
     if (inside) n = -n;
+    // At the rim of a thin plate the vertices' normals cancel, and the facet knows better.
+    n = normalize(mix(facet, n, smoothstep(0.2, 0.8, dot(n, facet))));
     vec3 key = normalize(vec3(-0.45, 0.6, 0.66));
-    float light = 0.27 + 0.55 * max(dot(n, key), 0.0) + 0.27 * max(n.z, 0.0);
+    float lit = 0.5 + 0.5 * dot(n, key);
+    float light = 0.27 + 0.54 * lit * lit + 0.26 * max(n.z, 0.0);
     if (paint != 0) light = 0.22 + 0.8 * light; // Shadows must not pass for values.
     float gloss = 0.07 * pow(max(dot(n, normalize(key + vec3(0.0, 0.0, 1.0))), 0.0), 40.0);
-    gl_FragColor = vec4(surfaceColour() * light * (inside ? 0.7 : 1.0) + gloss, 1.0);
+    gl_FragColor = vec4(surfaceColour() * light * (inside ? 0.8 : 1.0) + gloss, 1.0);
   }`;
 
 /** Triangles to draw. `radius` is that of the ball about the origin which fills a view. */

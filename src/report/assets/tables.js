@@ -2,7 +2,7 @@
 "use strict";
 
 const foldedRows = 12;
-const rowsPerUnfolding = 500;
+const rowsPerUnfolding = 1000;
 
 /** Numbers, then text, then empty cells, whichever the direction. */
 function compareCells(a, b, direction) {
@@ -27,15 +27,20 @@ class ResultTable {
     });
     this.headings = positions.map((c) =>
       html("th", { class: this.classOf(c) },
-        button(table.columns[c].replaceAll("_", " "), () => this.sortBy(c))),
+        button(columnHeading(table.columns[c]), () => this.sortBy(c))),
     );
     this.body = html("tbody");
     this.folding = box("buttons");
     const name = table.file.replace(/^.*\/|\.csv$/g, "");
-    const saveButton = button("Save CSV", () => saveCsv(name, [table.columns, ...this.rows]));
+    const isCut = table.rowsInFile > table.rows.length;
+    const saveButton = !isCut && button("Save CSV", () => saveCsv(name, [table.columns, ...this.rows]));
+    const cutNotice = isCut && html("p", { class: "notice" },
+      `These are only the first of ${counted(table.rowsInFile, "row")}. ${table.file} has them all.`);
     const grid = html("table", {}, html("thead", {}, html("tr", {}, this.headings)), this.body);
-    this.node = card({ title: table.title, note: table.caption, buttons: saveButton },
-      box("table", grid), this.folding);
+    const className = table.columns.length > 6 ? "whole" : "";
+    this.node = card({ title: table.title, note: table.caption, buttons: saveButton, className },
+      cutNotice, box("table", grid), this.folding);
+    this.node.dataset.file = table.file;
   }
 
   classOf(column) {

@@ -16,18 +16,24 @@ function significant(value) {
   return withMinus(size >= 100 ? value.toFixed(0) : value.toPrecision(3));
 }
 
-/** One format for a whole column, so that its points line up. */
+/** The same decimals for a whole column, except that no value is cut to under two digits. */
 function formatFor(values) {
   if (values.every(Number.isInteger)) return (value) => withMinus(String(value));
   const sizes = values.map(Math.abs).filter((size) => size > 0).sort((a, b) => a - b);
   const typical = sizes[Math.floor(0.75 * sizes.length)];
-  const decimals = Math.max(0, 2 - Math.floor(Math.log10(typical * 0.999)));
-  if (decimals > 6 || typical >= 1e7) return significant;
-  return (value) =>
-    value !== 0 && Math.abs(value) < 0.5 * 10 ** -decimals
-      ? withMinus(value.toPrecision(1))
-      : withMinus(value.toFixed(decimals));
+  if (typical < 1e-4 || typical >= 1e7) return significant;
+  const isExact = (value, decimals) => Number(value.toFixed(decimals)) === value;
+  let decimals = Math.max(0, 2 - Math.floor(Math.log10(typical)));
+  if (typical >= 0.01 && sizes.at(-1) <= 1) decimals = 3;
+  while (decimals > 0 && sizes.every((size) => isExact(size, decimals - 1))) --decimals;
+  return (value) => {
+    const isCut = Math.abs(value) < 10 ** (1 - decimals) && !isExact(value, decimals);
+    return withMinus(isCut ? value.toPrecision(2) : value.toFixed(decimals));
+  };
 }
+
+const columnSymbols = new Map([["f", "F"], ["z", "Z"], ["r2", "R²"], ["ss", "SS"], ["ms", "MS"]]);
+const columnHeading = (name) => columnSymbols.get(name) ?? name.replaceAll("_", " ");
 
 const displayNames = new Map([
   ["conformal", "Conformal"],

@@ -28,7 +28,7 @@ const viewpoint = {
   },
 };
 
-const halfTurn = new THREE.Quaternion(1, 0, 0, 0);
+const halfTurn = new THREE.Quaternion(0, 1, 0, 0);
 const nextFrame = () => new Promise(requestAnimationFrame);
 
 class View {
