@@ -64,7 +64,8 @@ class Exports : public testing::Test {
     const auto truth = read_landmarks({job() / "bones/landmarks.csv"});
     const auto row = std::ranges::find(truth[0].labels, planted_landmark) - truth[0].labels.begin();
     Point sum = Point::Zero();
-    for (int bone = group; bone < count; bone += 3) sum += to_common(bone, truth[bone].points).row(row);
+    for (int bone = group; bone < count; bone += 3)
+      sum += to_common(bone, truth[bone].points).row(row);
     return 3 * sum / count;
   }
 };
@@ -73,7 +74,8 @@ TEST_F(Exports, ThePlantedBumpLightsUpThereAndNowhereElse) {
   const TriangleMesh mean = read_mesh(job() / "run/exports/means/mean.ply");
   EXPECT_EQ(sharp_edge_share(mean), 0);
   const VectorD distances = (mean.vertices.rowwise() - bump_site(2)).rowwise().norm();
-  // In units of √area, the bump has faded at 0.12, and the bone is 0.9 long. The few latent functions of these small settings resolve no more than about 0.25.
+  // In units of √area, the bump has faded at 0.12, and the bone is 0.9 long. The few latent
+  // functions of these small settings resolve no more than about 0.25.
   for (const auto& [kind, reach] : {std::pair{"offset", 0.12}, {"area", 0.3}}) {
     const auto file = job() / "run/exports/heat_maps" / (std::string(kind) + "_gamma_vs_alpha.vtp");
     const std::vector<double> p = vtp_scalars(file, "p_corrected");
