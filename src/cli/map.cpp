@@ -5,7 +5,6 @@
 #include "commands.hpp"
 #include "morphvq/analysis/pair_map.hpp"
 #include "morphvq/io/colours.hpp"
-#include "morphvq/io/export_folder.hpp"
 #include "morphvq/io/specimen_names.hpp"
 #include "morphvq/io/table.hpp"
 #include "morphvq/mesh/geometry.hpp"
@@ -81,9 +80,6 @@ void export_pair(kernels::Device& device, const MapOptions& options) {
   const DirectedMap backward = map_specimen(device, target, source);
 
   const std::filesystem::path& folder = options.output;
-  announce_exports(folder, {"source_to_target.csv", "target_to_source.csv",
-                            "fmap_source_to_target.csv", "fmap_target_to_source.csv",
-                            "source_coloured.ply", "target_coloured.ply", "coverage.csv"});
   write_point_map(folder / "source_to_target.csv", source.surface.original, target.surface.original,
                   forward.points);
   write_point_map(folder / "target_to_source.csv", target.surface.original, source.surface.original,
@@ -94,7 +90,7 @@ void export_pair(kernels::Device& device, const MapOptions& options) {
   CsvWriter coverage({"from", "to", "coverage"});
   coverage.text(names[first]).text(names[second]).number(forward.coverage).end_row();
   coverage.text(names[second]).text(names[first]).number(backward.coverage).end_row();
-  coverage.save(folder / "coverage.csv");
+  coverage.save(folder / "pair_coverage.csv");
   fmt::print(stderr,
              "The maps between {} and {} are in {}\n"
              "Bijective coverage: {:.1f}% from the source, {:.1f}% from the target.\n"

@@ -1,7 +1,6 @@
-#include <algorithm>
 
 #include "morphvq/io/colours.hpp"
-#include "morphvq/io/export_folder.hpp"
+#include "morphvq/io/file_stems.hpp"
 #include "morphvq/io/table.hpp"
 #include "morphvq/parallel/threads.hpp"
 #include "morphvq/study/exports.hpp"
@@ -14,8 +13,6 @@ void export_means(const Study& study, const Atlas& atlas, const std::filesystem:
   for (const std::string& group : study.groups) files.push_back("group_" + group);
   files = safe_file_stems(files);
   for (std::string& file : files) file += ".ply";
-  files.insert(files.end(), {"mean.ply", "groups.csv"});
-  announce_exports(folder, files);
 
   write_ply(folder / "mean.ply", atlas.mean);
   parallel_for(study.groups.size(), [&](int group) {
@@ -39,11 +36,6 @@ Colours significant_colours(const HeatMap& map) {
 }
 
 void export_heat_maps(const Atlas& atlas, const std::filesystem::path& folder) {
-  std::vector<std::string> files;
-  for (const HeatMap& map : atlas.heat_maps) {
-    files.insert(files.end(), {map.file_stem + ".ply", map.file_stem + ".vtp"});
-  }
-  announce_exports(folder, files);
   parallel_for(atlas.heat_maps.size(), [&](int i) {
     const HeatMap& map = atlas.heat_maps[i];
     write_ply(folder / (map.file_stem + ".ply"), atlas.mean, significant_colours(map));

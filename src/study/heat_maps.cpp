@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "morphvq/io/export_folder.hpp"
+#include "morphvq/io/file_stems.hpp"
 #include "morphvq/mesh/laplacian.hpp"
 #include "morphvq/parallel/shared_errors.hpp"
 #include "morphvq/parallel/threads.hpp"
@@ -247,7 +247,7 @@ std::vector<HeatMap> make_heat_maps(const Communicator& comm, const Store& analy
   findings.citations.emplace_back(
       "Huang R, Achlioptas P, Guibas L, Ovsjanikov M (2019). Limit shapes: a tool for "
       "understanding shape differences and variability in 3D model collections. Computer Graphics "
-      "Forum 38: 187–202.");
+      "Forum 38(5): 187–202.");
   if (study.groups.size() < 2) return maps;
 
   const std::size_t untested = maps.size();

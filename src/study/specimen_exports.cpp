@@ -1,9 +1,7 @@
 #include <fmt/format.h>
 
 #include <Eigen/LU>
-#include <numeric>
 
-#include "morphvq/io/export_folder.hpp"
 #include "morphvq/io/landmark_writers.hpp"
 #include "morphvq/io/mesh_writer.hpp"
 #include "morphvq/io/table.hpp"
@@ -11,6 +9,7 @@
 #include "morphvq/parallel/shape_exchange.hpp"
 #include "morphvq/parallel/shared_errors.hpp"
 #include "morphvq/parallel/threads.hpp"
+#include "morphvq/stats/labels.hpp"
 #include "morphvq/study/exports.hpp"
 
 namespace morphvq {
@@ -29,27 +28,12 @@ struct ExportedSpecimen {
 
 class SpecimenExporter {
  public:
-  SpecimenExporter(const Store& analysis, const std::filesystem::path& folder)
+  SpecimenExporter(const Store& analysis, std::filesystem::path folder)
       : analysis_(analysis),
         names_(analysis.read<InputRecord>("input").names),
-        meshes_(folder / "aligned"),
-        markups_(folder / "markups"),
-        tables_(folder) {}
+        folder_(std::move(folder)) {}
 
   [[nodiscard]] std::size_t size() const { return names_.size(); }
-
-  void announce() const {
-    std::vector<std::string> meshes;
-    std::vector<std::string> markups;
-    for (const std::string& name : names_) {
-      meshes.push_back(name + ".ply");
-      markups.push_back(name + ".mrk.json");
-    }
-    announce_exports(meshes_, meshes);
-    announce_exports(markups_, markups);
-    announce_exports(tables_, {"transforms.csv", "dense.tps", "dense.csv", "dense_aligned.tps",
-                               "dense_aligned.csv"});
-  }
 
   [[nodiscard]] ExportedSpecimen write_specimen(int specimen) const {
     const auto frame = analysis_.read<Frame>(specimen_path(specimen, "surface/frame"));
@@ -59,11 +43,11 @@ class SpecimenExporter {
     for (auto point : dense.rowwise()) point = frame.to_file(point);
     LandmarkSet set{names_[specimen], {}, snap_to_surface(mesh, dense)};
     for (Index i = 1; i <= dense.rows(); ++i) set.labels.push_back(std::to_string(i));
-    write_markups(markups_ / (set.specimen + ".mrk.json"), set);
+    write_markups(folder_ / "markups" / (set.specimen + ".mrk.json"), set);
 
     for (auto vertex : mesh.vertices.rowwise()) vertex = frame.to_common(vertex);
     if (frame.pose.determinant() < 0) mesh.faces.col(1).swap(mesh.faces.col(2));
-    write_ply(meshes_ / (set.specimen + ".ply"), mesh);
+    write_ply(folder_ / "aligned" / (set.specimen + ".ply"), mesh);
     return {frame, std::move(set.points)};
   }
 
@@ -85,8 +69,8 @@ class SpecimenExporter {
 
  private:
   void write_dense(const std::string& stem, const std::vector<LandmarkSet>& sets) const {
-    write_tps(tables_ / (stem + ".tps"), sets);
-    write_wide_csv(tables_ / (stem + ".csv"), sets);
+    write_tps(folder_ / (stem + ".tps"), sets);
+    write_wide_csv(folder_ / (stem + ".csv"), sets);
   }
 
   void write_transforms(const ShapeTable<ExportedSpecimen>& specimens) const {
@@ -104,14 +88,12 @@ class SpecimenExporter {
       for (const double entry : T.reshaped<Eigen::RowMajor>()) table.number(entry);
       table.end_row();
     }
-    table.save(tables_ / "transforms.csv");
+    table.save(folder_ / "transforms.csv");
   }
 
   const Store& analysis_;
   std::vector<std::string> names_;
-  std::filesystem::path meshes_;
-  std::filesystem::path markups_;
-  std::filesystem::path tables_;
+  std::filesystem::path folder_;
 };
 
 }  // namespace
@@ -119,18 +101,13 @@ class SpecimenExporter {
 void export_specimens(const Communicator& comm, const Store& analysis,
                       const std::filesystem::path& folder) {
   const SpecimenExporter exporter(analysis, folder / exports_folder);
-  share_input_errors(comm, [&] {
-    if (comm.is_root()) exporter.announce();
-  });
   ShapeTable<ExportedSpecimen> specimens(exporter.size());
   const Indices owned = owned_shapes(comm, specimens.size());
   share_input_errors(comm, [&] {
     parallel_for(owned.size(),
                  [&](int i) { specimens[owned[i]] = exporter.write_specimen(owned[i]); });
   });
-  Indices needed(comm.is_root() ? specimens.size() : 0);
-  std::iota(needed.begin(), needed.end(), 0);
-  ShapeExchange(comm, needed).fetch(specimens);
+  ShapeExchange(comm, first_indices(comm.is_root() ? std::ssize(specimens) : 0)).fetch(specimens);
   if (comm.is_root()) exporter.write_collection(std::move(specimens));
 }
 

@@ -168,7 +168,8 @@ TEST_F(Exports, APairsMapsCarryTheTrueLandmarksAndUndoEachOther) {
 
 TEST_F(Exports, ASpecimenMapsOntoItselfAndAStrangerIsRefused) {
   ASSERT_TRUE(ran(job()("map run bone_0002 bone_0002 -o self")));
-  EXPECT_THAT(column_of(job() / "self/coverage.csv", "coverage"), testing::ElementsAre("1", "1"));
+  EXPECT_THAT(column_of(job() / "self/pair_coverage.csv", "coverage"),
+              testing::ElementsAre("1", "1"));
   const Outcome refused = job()("map run bone_0001 femur -o none");
   EXPECT_EQ(refused.status, 2);
   EXPECT_THAT(refused.output, HasSubstr("femur is not a specimen"));

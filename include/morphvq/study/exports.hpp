@@ -1,8 +1,7 @@
 #pragma once
 #include "morphvq/study/atlas.hpp"
 
-// Files for other programs, under `folder`/exports, as docs/exports.md describes them. They replace
-// earlier exports; a file of the user's that stands in the way is an InputError.
+// Files for other programs, under `folder`/exports, as docs/exports.md describes them.
 namespace morphvq {
 
 inline constexpr std::string_view exports_folder = "exports";

@@ -1,31 +1,13 @@
-#include "morphvq/io/export_folder.hpp"
+#include "morphvq/io/file_stems.hpp"
 
 #include <gmock/gmock.h>
 
 #include "morphvq/io/colours.hpp"
-#include "morphvq/io/file_bytes.hpp"
-#include "support/input_error.hpp"
-#include "support/scratch_folder.hpp"
 
 namespace morphvq {
 namespace {
 
-TEST(ExportFolder, RemovesOutdatedExportsAndNothingElse) {
-  const ScratchFolder folder;
-  announce_exports(folder.path(), {"old\nname.ply", "kept.ply", "never written.ply"});
-  for (const char* name : {"old\nname.ply", "kept.ply", "mine.ply"}) folder.write(name, name);
-
-  EXPECT_THAT(input_error_of([&] { announce_exports(folder.path(), {"mine.ply"}); }),
-              testing::HasSubstr("mine.ply is in the way"));
-  EXPECT_TRUE(std::filesystem::exists(folder / "old\nname.ply"));
-
-  announce_exports(folder.path(), {"kept.ply", "new.ply"});
-  EXPECT_FALSE(std::filesystem::exists(folder / "old\nname.ply"));
-  EXPECT_TRUE(std::filesystem::exists(folder / "kept.ply"));
-  EXPECT_EQ(read_bytes(folder / "mine.ply"), "mine.ply");
-}
-
-TEST(ExportFolder, MakesStemsSafeAndDistinct) {
+TEST(FileStems, AreSafeAndDistinct) {
   EXPECT_THAT(
       safe_file_stems({"../a b", "Pan", "pan", "pan_3", "-rf", "", "<b>é</b>", "=1+1"}),
       testing::ElementsAre("___a_b", "Pan", "pan_3", "pan_3_4", "_-rf", "_", "_b_é__b_", "_1_1"));
