@@ -18,9 +18,9 @@ TriangleMesh in_file_order(const TriangleMesh& repaired, const Points& file_vert
   std::vector<Index> file_row(order.size(), file_vertices.rows());
   for (Index row = file_vertices.rows() - 1; row >= 0; --row) {
     if (!file_vertices.row(row).allFinite()) continue;
-    for (const int vertex : std::ranges::equal_range(order, key(file_vertices, row), {}, place)) {
-      file_row[vertex] = row;
-    }
+    const auto wanted = key(file_vertices, row);
+    auto vertex = std::ranges::lower_bound(order, wanted, {}, place);
+    for (; vertex != order.end() && place(*vertex) == wanted; ++vertex) file_row[*vertex] = row;
   }
   std::ranges::stable_sort(order, {}, [&](int vertex) { return file_row[vertex]; });
   Indices number(order.size());

@@ -15,7 +15,7 @@ namespace {
 Vector standardise_columns(Matrix& measures) {
   const auto count = static_cast<float>(measures.rows());
   measures.rowwise() -= (measures.colwise().sum() / count).eval();
-  const Vector lengths = measures.colwise().norm();
+  Vector lengths = measures.colwise().norm();
   measures.array().rowwise() /=
       lengths.transpose().array().max(std::numeric_limits<float>::epsilon());
   return lengths;
