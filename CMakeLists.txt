@@ -24,10 +24,13 @@ find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(tomlplusplus REQUIRED)
+find_package(pugixml REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(Lapack REQUIRED IMPORTED_TARGET openblas lapacke)
 pkg_check_modules(Slepc REQUIRED IMPORTED_TARGET SLEPc PETSc)
+pkg_check_modules(Utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(XxHash REQUIRED IMPORTED_TARGET libxxhash)
 find_library(CSV_LIBRARY csv REQUIRED)
 
@@ -61,7 +64,8 @@ add_module(parallel USES base LIBRARIES MPI::MPI_CXX)
 
 add_module(mesh USES parallel LIBRARIES PkgConfig::Slepc MPI::MPI_CXX)
 
-add_module(io USES mesh LIBRARIES HDF5::HDF5 ${CSV_LIBRARY})
+add_module(io USES mesh LIBRARIES HDF5::HDF5 ${CSV_LIBRARY} pugixml::pugixml ZLIB::ZLIB
+                                 PkgConfig::Utf8proc)
 
 add_module(synth USES io)
 

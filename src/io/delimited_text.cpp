@@ -59,7 +59,8 @@ std::size_t first_line_length(std::string_view text) {
 }  // namespace
 
 std::string read_unicode(const std::filesystem::path& file) {
-  std::string bytes = read_bytes(file);
+  constexpr int max_gibibytes = 1;
+  std::string bytes = read_bytes(file, max_gibibytes);
   const bool is_utf16 = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
   std::string text(2 * bytes.size(), '\0');
   char* from = bytes.data();

@@ -10,8 +10,7 @@
 
 namespace morphvq {
 
-std::string read_bytes(const std::filesystem::path& file) {
-  constexpr std::uintmax_t max_gibibytes = 16;
+std::string read_bytes(const std::filesystem::path& file, std::uintmax_t max_gibibytes) {
   const auto unreadable = [&](const std::error_code& cause) {
     return InputError(fmt::format("{}: cannot be read ({}). Check the path and its permissions.",
                                   file.string(), cause.message()));

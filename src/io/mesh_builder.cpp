@@ -10,20 +10,33 @@
 namespace morphvq {
 namespace {
 
-MeshFault too_many(std::size_t limit, std::string_view things) {
-  return MeshFault(fmt::format("the mesh has more than the limit of {} {}", limit, things),
-                   "Decimate it, in MeshLab for example.");
+void check_limit(std::size_t count, std::size_t limit, std::string_view things) {
+  if (count <= limit) return;
+  throw MeshTooLarge(fmt::format("{} {} are over the limit of {}", count, things, limit),
+                     "If the mesh really is so large, decimate it, in MeshLab for example.");
 }
 
 }  // namespace
 
+void check_declared(std::int64_t vertices, std::int64_t faces) {
+  if (vertices < 0 || faces < 0) throw MeshFault("the header has a negative count");
+  check_limit(vertices, max_mesh_vertices, "vertices");
+  check_limit(faces, max_mesh_faces, "faces");
+}
+
+void check_corner(std::int64_t corner, std::int64_t vertices) {
+  if (corner >= 0 && corner < vertices) return;
+  throw MeshFault(fmt::format("a face refers to vertex {} (from 0), but there are {} vertices",
+                              corner, vertices));
+}
+
 void MeshBuilder::add_vertex(const Position& position) {
-  if (vertices_.size() == max_mesh_vertices) throw too_many(max_mesh_vertices, "vertices");
+  check_limit(vertices_.size() + 1, max_mesh_vertices, "vertices");
   vertices_.push_back(position);
 }
 
 void MeshBuilder::add_triangle(std::int64_t a, std::int64_t b, std::int64_t c) {
-  if (faces_.size() == max_mesh_faces) throw too_many(max_mesh_faces, "triangles");
+  check_limit(faces_.size() + 1, max_mesh_faces, "faces");
   lowest_index_ = std::min({lowest_index_, a, b, c});
   highest_index_ = std::max({highest_index_, a, b, c});
   faces_.push_back({static_cast<int>(a), static_cast<int>(b), static_cast<int>(c)});
@@ -61,10 +74,8 @@ TriangleMesh MeshBuilder::finish() const {
                     "If it is a point cloud, reconstruct a surface from it (MeshLab: Screened "
                     "Poisson); otherwise copy or export it again.");
   }
-  if (lowest_index_ < 0 || highest_index_ >= vertex_count) {
-    throw MeshFault(fmt::format("a face refers to vertex {} (from 0), but there are {} vertices",
-                                lowest_index_ < 0 ? lowest_index_ : highest_index_, vertex_count));
-  }
+  check_corner(lowest_index_, vertex_count);
+  check_corner(highest_index_, vertex_count);
   return {Points::Map(vertices_.front().data(), vertex_count, 3),
           Faces::Map(faces_.front().data(), std::ssize(faces_), 3)};
 }

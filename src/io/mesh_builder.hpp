@@ -10,6 +10,11 @@ namespace morphvq {
 
 using Position = std::array<double, 3>;
 
+/// Refuses a header's counts if they are negative or over the limits. Throws MeshFault.
+void check_declared(std::int64_t vertices, std::int64_t faces);
+/// Refuses a face's corner, counted from 0, that is not among the vertices. Throws MeshFault.
+void check_corner(std::int64_t corner, std::int64_t vertices);
+
 /// Collects what a parser finds, and makes the checks that all formats share. Throws MeshFault.
 /// Memory grows with what has been read, never with what a header claims.
 class MeshBuilder {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 
 #include "mesh_formats.hpp"
 #include "morphvq/io/mesh_reader.hpp"
@@ -17,8 +18,8 @@ namespace fs = std::filesystem;
 
 /// Passing over these would silently drop a specimen.
 bool is_foreign_mesh(const fs::path& file) {
-  constexpr std::array extensions{".vtk", ".vtp", ".vtu", ".surf", ".wrl", ".x3d",
-                                  ".dae", ".fbx", ".glb", ".gltf", ".3ds", ".3mf"};
+  constexpr std::array extensions{".vtu", ".surf", ".wrl",  ".x3d", ".dae",
+                                  ".fbx", ".glb",  ".gltf", ".3ds", ".3mf"};
   const std::string extension = lower_case_extension(file);
   if (extension == ".gz") return is_mesh_file(file.stem());
   return std::find(extensions.begin(), extensions.end(), extension) != extensions.end();
@@ -32,6 +33,15 @@ std::vector<fs::path> meshes_in_folder(const fs::path& folder) {
     if (file.filename().string().starts_with('.') || entry.is_directory(unreadable)) continue;
     if (is_mesh_file(file) || is_foreign_mesh(file)) files.push_back(file);
   }
+  // A specimen that was converted, and left beside its original, is there already.
+  std::set<fs::path> readable;
+  for (const fs::path& file : files) {
+    if (is_mesh_file(file)) readable.insert(file.stem());
+  }
+  std::erase_if(files, [&](const fs::path& file) {
+    const fs::path unpacked = lower_case_extension(file) == ".gz" ? file.stem() : file;
+    return !is_mesh_file(file) && readable.contains(unpacked.stem());
+  });
   std::sort(files.begin(), files.end());
   return files;
 }
@@ -45,9 +55,10 @@ std::vector<fs::path> expand_input(const fs::path& input, std::vector<std::strin
     if (!fs::is_directory(input)) return {input};
     std::vector<fs::path> files = meshes_in_folder(input);
     if (files.empty()) {
-      problems.push_back(input.string() +
-                         ": the folder holds no PLY, STL, OBJ or OFF file. Subfolders are not "
-                         "searched: name the folder that holds the meshes.");
+      problems.push_back(
+          fmt::format("{}: the folder holds no {} file. Subfolders are not searched: name the "
+                      "folder that holds the meshes.",
+                      input.string(), readable_formats));
     }
     return files;
   } catch (const fs::filesystem_error& error) {
@@ -77,6 +88,12 @@ MeshFiles find_meshes(const std::vector<std::filesystem::path>& inputs) {
     found.problems.push_back(
         fmt::format("{}: {} specimens have the same name, \"{}\". Rename or leave out all but one.",
                     fmt::join(files, " and "), files.size(), specimen));
+  }
+  if (found.files.size() > max_specimens) {
+    found.problems.push_back(
+        fmt::format("{} meshes are over the limit of {} specimens. Name fewer files or folders.",
+                    found.files.size(), max_specimens));
+    found.files.clear();
   }
   return found;
 }

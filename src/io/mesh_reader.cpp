@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <array>
+#include <fstream>
+
 #include "mesh_formats.hpp"
 #include "morphvq/base/error.hpp"
 #include "morphvq/io/file_bytes.hpp"
@@ -10,7 +13,7 @@
 namespace morphvq {
 namespace {
 
-using MeshParser = TriangleMesh (*)(std::string_view);
+using MeshParser = TaggedMesh (*)(std::string_view);
 
 MeshParser parser_for(const std::filesystem::path& file) {
   const std::string extension = lower_case_extension(file);
@@ -18,24 +21,35 @@ MeshParser parser_for(const std::filesystem::path& file) {
   if (extension == ".stl") return parse_stl;
   if (extension == ".obj") return parse_obj;
   if (extension == ".off") return parse_off;
+  if (extension == ".vtk") return parse_vtk;
+  if (extension == ".vtp") return parse_vtp;
   return nullptr;
 }
 
-/// The part of a file in which Slicer looks for its tag.
-std::string_view tagged_part(std::string_view bytes, std::string_view extension) {
-  if (extension == ".ply") return bytes.substr(0, bytes.find("end_header"));
-  if (extension == ".stl") return bytes.substr(0, 256);
-  return bytes.substr(0, bytes.find("\nv"));
+/// Counts come first, so a mesh over the limits is refused before its gigabytes are loaded.
+void check_opening(MeshParser parse, const std::filesystem::path& file) {
+  std::error_code unreadable;  // Left for read_bytes() to report.
+  if (!std::filesystem::is_regular_file(file, unreadable)) return;
+  std::array<char, 8192> opening{};
+  if (!std::ifstream(file, std::ios::binary).read(opening.data(), opening.size())) return;
+  try {
+    static_cast<void>(parse({opening.data(), opening.size()}));
+  } catch (const MeshTooLarge&) {
+    throw;
+  } catch (const MeshFault&) {
+    // Any other fault may be that of the missing rest.
+  }
 }
 
 }  // namespace
 
 bool is_mesh_file(const std::filesystem::path& file) { return parser_for(file) != nullptr; }
 
-TriangleMesh read_mesh(const std::filesystem::path& file) {
+TaggedMesh read_tagged_mesh(const std::filesystem::path& file) {
   try {
     const MeshParser parse = parser_for(file);
     if (parse == nullptr) throw MeshFault::unknown_format();
+    check_opening(parse, file);
     const std::string bytes = read_bytes(file);
     if (bytes.empty()) throw MeshFault("the file is empty", "Copy or export it again.");
     if (bytes.starts_with("version https://git-lfs")) {
@@ -44,20 +58,24 @@ TriangleMesh read_mesh(const std::filesystem::path& file) {
     return parse(bytes);
   } catch (const MeshFault& fault) {
     throw InputError(fmt::format("{}: {}", file.string(), fault.what()));
+  } catch (const std::bad_alloc&) {
+    throw InputError(fmt::format(
+        "{}: there is not enough memory to read it. Decimate it, or ask for more memory or fewer "
+        "threads.",
+        file.string()));
   }
 }
 
+TriangleMesh read_mesh(const std::filesystem::path& file) { return read_tagged_mesh(file).mesh; }
+
 MeshSpace read_mesh_space(const std::filesystem::path& file) {
-  const std::string bytes = read_bytes(file);
-  const std::string_view part = tagged_part(bytes, lower_case_extension(file));
-  if (part.find("SPACE=RAS") != std::string_view::npos) return MeshSpace::ras;
-  return part.find("SPACE=LPS") != std::string_view::npos ? MeshSpace::lps : MeshSpace::none;
+  return read_tagged_mesh(file).space;
 }
 
 TriangleMesh read_mesh_in_lps(const std::filesystem::path& file) {
-  TriangleMesh mesh = read_mesh(file);
-  if (read_mesh_space(file) == MeshSpace::ras) mesh.vertices.leftCols(2) *= -1;
-  return mesh;
+  TaggedMesh tagged = read_tagged_mesh(file);
+  if (tagged.space == MeshSpace::ras) tagged.mesh.vertices.leftCols(2) *= -1;
+  return std::move(tagged.mesh);
 }
 
 }  // namespace morphvq

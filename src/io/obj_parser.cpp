@@ -26,7 +26,7 @@ bool has_unused_vertices(const TriangleMesh& mesh) {
 
 }  // namespace
 
-TriangleMesh parse_obj(std::string_view bytes) {
+TaggedMesh parse_obj(std::string_view bytes) {
   MeshBuilder builder;
   std::vector<std::int64_t> corners;
   for (TextCursor text(bytes); text.next_word(); text.skip_line()) {
@@ -40,7 +40,9 @@ TriangleMesh parse_obj(std::string_view bytes) {
     throw MeshFault("the file seems truncated: it ends within a line, and has vertices in no face",
                     "Copy or export it again or, if it is complete, add a line break at its end.");
   }
-  return mesh;
+  TextCursor after_comments(bytes);
+  after_comments.next_word();
+  return {std::move(mesh), space_in(bytes.substr(0, bytes.size() - after_comments.rest().size()))};
 }
 
 }  // namespace morphvq

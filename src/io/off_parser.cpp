@@ -33,11 +33,12 @@ void start_off_record(TextCursor& text, std::int64_t done, std::int64_t count,
 
 }  // namespace
 
-TriangleMesh parse_off(std::string_view bytes) {
+TaggedMesh parse_off(std::string_view bytes) {
   TextCursor text(bytes);
   skip_off_keyword(text);
   const std::int64_t vertex_count = text.integer();
   const std::int64_t face_count = text.integer();
+  check_declared(vertex_count, face_count);
 
   MeshBuilder mesh;
   for (std::int64_t vertex = 0; vertex < vertex_count; ++vertex) {
@@ -53,7 +54,7 @@ TriangleMesh parse_off(std::string_view bytes) {
   }
   text.skip_line();
   if (text.next_word() && text.word() == "3") text.fail("more faces than the header declares");
-  return mesh.finish();
+  return {mesh.finish()};
 }
 
 }  // namespace morphvq

@@ -1,25 +1,17 @@
 #include "ply_header.hpp"
 
 #include <algorithm>
-#include <map>
 
-#include "mesh_formats.hpp"
+#include "mesh_builder.hpp"
 #include "text.hpp"
 
 namespace morphvq {
 namespace {
 
-PlyType ply_type(std::string_view name, const TextCursor& text) {
-  using enum PlyType;
-  static const std::map<std::string_view, PlyType> types{
-      {"char", int8},      {"int8", int8},      {"uchar", uint8},   {"uint8", uint8},
-      {"short", int16},    {"int16", int16},    {"ushort", uint16}, {"uint16", uint16},
-      {"int", int32},      {"int32", int32},    {"uint", uint32},   {"uint32", uint32},
-      {"int64", int64},    {"uint64", uint64},  {"float", float32}, {"float32", float32},
-      {"double", float64}, {"float64", float64}};
-  const auto found = types.find(name);
-  if (found == types.end()) text.fail("unknown property type " + excerpt(name));
-  return found->second;
+NumberType ply_type(std::string_view name, const TextCursor& text) {
+  const std::optional<NumberType> type = number_type(name);
+  if (!type) text.fail("unknown property type " + excerpt(name));
+  return *type;
 }
 
 PlyRole ply_role(std::string_view element, std::string_view name, bool is_list) {
@@ -61,6 +53,8 @@ void check_ply_element(const PlyElement& element) {
                        [&](const PlyProperty& property) { return property.role == role; });
   };
   if (element.count < 0) throw MeshFault("the header has a negative count");
+  if (element.name == "vertex") check_declared(element.count, 0);
+  if (element.name == "face") check_declared(0, element.count);
   if (element.count == 0) return;
   if (element.name == "vertex" && !(has(PlyRole::x) && has(PlyRole::y) && has(PlyRole::z))) {
     throw MeshFault("the vertices lack the property x, y or z");

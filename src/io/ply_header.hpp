@@ -5,19 +5,18 @@
 #include <string>
 #include <vector>
 
+#include "binary_number.hpp"
 #include "text_cursor.hpp"
 
 namespace morphvq {
-
-enum class PlyType { int8, uint8, int16, uint16, int32, uint32, int64, uint64, float32, float64 };
 
 /// What a property means to us; x, y and z are also positions in a point.
 enum class PlyRole { x, y, z, polygon, strips, ignored };
 
 struct PlyProperty {
-  PlyType type = PlyType::float32;
+  NumberType type = NumberType::float32;
   /// For a list, the type of its length.
-  std::optional<PlyType> length_type;
+  std::optional<NumberType> length_type;
   PlyRole role = PlyRole::ignored;
 };
 

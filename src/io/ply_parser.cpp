@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <cmath>
-
 #include "binary_number.hpp"
 #include "mesh_builder.hpp"
 #include "mesh_formats.hpp"
@@ -17,7 +15,7 @@ class AsciiPlyValues {
   explicit AsciiPlyValues(const TextCursor& text) : text_(text) {}
 
   bool start_record() { return text_.next_word(); }
-  double number(PlyType /*type*/) { return text_.number(); }
+  double number(NumberType /*type*/) { return text_.number(); }
   void end_record() { text_.skip_line(); }
   bool has_more_records() { return text_.next_word() && is_digit(text_.rest().front()); }
 
@@ -25,59 +23,17 @@ class AsciiPlyValues {
   TextCursor text_;
 };
 
-class BinaryPlyValues {
+class BinaryPlyValues : public BinaryCursor {
  public:
-  BinaryPlyValues(std::string_view bytes, std::endian order) : bytes_(bytes), order_(order) {}
+  using BinaryCursor::BinaryCursor;
 
-  [[nodiscard]] bool start_record() const { return !bytes_.empty(); }
+  [[nodiscard]] bool start_record() const { return !rest().empty(); }
   void end_record() const {}
   /// Some programs end the file with a line break or with padding.
   [[nodiscard]] bool has_more_records() const {
-    return bytes_.find_first_not_of(std::string_view("\0\r\n ", 4)) != std::string_view::npos;
+    return rest().find_first_not_of(std::string_view("\0\r\n ", 4)) != std::string_view::npos;
   }
-
-  double number(PlyType type) {
-    // clang-format off
-    switch (type) {
-      case PlyType::int8: return take<std::int8_t>();
-      case PlyType::uint8: return take<std::uint8_t>();
-      case PlyType::int16: return take<std::int16_t>();
-      case PlyType::uint16: return take<std::uint16_t>();
-      case PlyType::int32: return take<std::int32_t>();
-      case PlyType::uint32: return take<std::uint32_t>();
-      case PlyType::int64: return take<std::int64_t>();
-      case PlyType::uint64: return take<std::uint64_t>();
-      case PlyType::float32: return take<float>();
-      case PlyType::float64: break;
-    }
-    // clang-format on
-    return take<double>();
-  }
-
- private:
-  template <class T>
-  double take() {
-    if (bytes_.size() < sizeof(T)) end_early();
-    const auto value = load_number<T>(bytes_.data(), order_);
-    bytes_.remove_prefix(sizeof(T));
-    return static_cast<double>(value);
-  }
-
-  [[noreturn]] static void end_early() {
-    throw MeshFault::cut_short("it holds less than its header declares");
-  }
-
-  std::string_view bytes_;
-  std::endian order_;
 };
-
-std::int64_t count_or_index(double value) {
-  if (std::abs(value) <= 0x1p32) {
-    const auto whole = static_cast<std::int64_t>(value);
-    if (static_cast<double>(whole) == value) return whole;
-  }
-  throw MeshFault(fmt::format("found {} where the header calls for a count or an index", value));
-}
 
 template <class Values>
 void read_ply_list(Values& values, const PlyProperty& property, std::vector<std::int64_t>& corners,
@@ -126,11 +82,12 @@ TriangleMesh read_ply_body(Values values, const PlyHeader& header) {
 
 }  // namespace
 
-TriangleMesh parse_ply(std::string_view bytes) {
+TaggedMesh parse_ply(std::string_view bytes) {
   TextCursor text(bytes);
   const PlyHeader header = parse_ply_header(text);
-  if (!header.byte_order) return read_ply_body(AsciiPlyValues(text), header);
-  return read_ply_body(BinaryPlyValues(text.rest(), *header.byte_order), header);
+  const MeshSpace space = space_in(bytes.substr(0, bytes.size() - text.rest().size()));
+  if (!header.byte_order) return {read_ply_body(AsciiPlyValues(text), header), space};
+  return {read_ply_body(BinaryPlyValues(text.rest(), *header.byte_order), header), space};
 }
 
 }  // namespace morphvq

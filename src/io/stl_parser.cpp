@@ -101,6 +101,7 @@ std::size_t binary_stl_facet_count(std::string_view bytes) {
   if (room < count) {
     throw MeshFault("the file is truncated or not STL: " + mismatch, "Copy or export it again.");
   }
+  check_declared(0, static_cast<std::int64_t>(count));
   const std::string_view surplus = bytes.substr(stl_header_bytes + count * stl_facet_bytes);
   if (room > count && surplus.find_first_not_of('\0') != std::string_view::npos) {
     throw MeshFault(mismatch);
@@ -127,8 +128,9 @@ TriangleMesh parse_binary_stl(std::string_view bytes) {
 
 }  // namespace
 
-TriangleMesh parse_stl(std::string_view bytes) {
-  return is_ascii_stl(bytes) ? parse_ascii_stl(bytes) : parse_binary_stl(bytes);
+TaggedMesh parse_stl(std::string_view bytes) {
+  if (is_ascii_stl(bytes)) return {parse_ascii_stl(bytes), space_in(TextCursor(bytes).line())};
+  return {parse_binary_stl(bytes), space_in(bytes.substr(0, stl_title_bytes))};
 }
 
 }  // namespace morphvq

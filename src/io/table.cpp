@@ -148,6 +148,12 @@ Table parse_table(const std::filesystem::path& file, std::string_view text,
     header.row.cells.emplace(header.row.cells.begin());
   }
   const std::vector<std::size_t> positions = take_header(header.row, table);
+  constexpr std::size_t max_cells = 100'000'000;
+  if (rows.size() * positions.size() > max_cells) {
+    table.fail(header.row,
+               fmt::format("{} rows of {} columns are over the limit of {} cells. Split the table.",
+                           rows.size(), positions.size(), max_cells));
+  }
   for (const TableRow& row : rows) take_row(row, positions, required, table);
   if (table.rows.empty()) table.fail(header.row, "no rows follow the header. Add them.");
   return table;

@@ -29,6 +29,9 @@ inline constexpr std::string_view utf8_byte_order_mark = "\xEF\xBB\xBF";
 }
 
 [[nodiscard]] constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+[[nodiscard]] constexpr bool is_letter(char c) {
+  return lower_case(c) >= 'a' && lower_case(c) <= 'z';
+}
 
 /// How many lines the text touches, whether they end in LF, CRLF or CR.
 [[nodiscard]] inline std::ptrdiff_t line_count(std::string_view text) {

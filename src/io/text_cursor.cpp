@@ -49,6 +49,12 @@ void TextCursor::skip_line() {
   if (next_ != end_) next_ += rest().starts_with("\r\n") ? 2 : 1;
 }
 
+std::string_view TextCursor::line() {
+  const char* first = next_;
+  skip_line();
+  return {first, next_};
+}
+
 std::string_view TextCursor::word() {
   if (at_line_end()) return {};
   const char* first = next_;

@@ -6,7 +6,7 @@
 namespace morphvq {
 
 /// Reads the words and numbers of a mesh file. Lines may end in LF, CRLF or CR, and a backslash
-/// joins one to the next. Only next_word() and skip_line() leave the line. Throws MeshFault.
+/// joins one to the next. Words and numbers never leave the line. Throws MeshFault.
 class TextCursor {
  public:
   explicit TextCursor(std::string_view text);
@@ -19,6 +19,8 @@ class TextCursor {
   /// No more than rest() has.
   void skip_characters(std::size_t count) { next_ += count; }
 
+  /// The rest of the line, comment and all. Moves to the next.
+  std::string_view line();
   /// Empty at the end of the line.
   std::string_view word();
   /// Not necessarily finite.

@@ -14,8 +14,8 @@ using testing::HasSubstr;
 
 TEST(MeshFiles, SortsBySpecimenAndPassesOverUnrelatedFiles) {
   const ScratchFolder folder;
-  for (const char* name : {"in/c.1.STL", "in/a.ply", "in/._a.ply", "in/a.mtl", "in/groups.csv",
-                           "in/old.ply/d.ply", "other/b.obj"}) {
+  for (const char* name : {"in/c.1.STL", "in/a.ply", "in/._a.ply", "in/a.mtl", "in/a.surf",
+                           "in/a.ply.gz", "in/groups.csv", "in/old.ply/d.ply", "other/b.obj"}) {
     folder.write(name, "");
   }
   const MeshFiles found = find_meshes({folder / "in", folder / "other/b.obj"});
@@ -26,16 +26,27 @@ TEST(MeshFiles, SortsBySpecimenAndPassesOverUnrelatedFiles) {
 
 TEST(MeshFiles, ListsEveryProblem) {
   const ScratchFolder folder;
-  for (const char* name : {"in/a.ply", "in/a.stl", "in/b.VTK", "in/c.ply.gz", "bare/notes.txt"}) {
+  for (const char* name : {"in/a.ply", "in/a.stl", "in/b.GLB", "in/c.ply.gz", "bare/notes.txt"}) {
     folder.write(name, "");
   }
   const MeshFiles found =
       find_meshes({folder / "absent", folder / "bare", folder / "bare/notes.txt", folder / "in"});
   EXPECT_THAT(found.problems,
               ElementsAre(HasSubstr("absent: no such"), HasSubstr("bare: the folder holds no"),
-                          HasSubstr("notes.txt: only PLY"), HasSubstr("b.VTK: only PLY"),
+                          HasSubstr("notes.txt: only PLY"), HasSubstr("b.GLB: only PLY"),
                           HasSubstr("c.ply.gz: only PLY"),
                           testing::ContainsRegex("a.ply and .*a.stl: 2 specimens")));
+}
+
+TEST(MeshFiles, RefusesTooManySpecimens) {
+  const ScratchFolder folder;
+  const auto first = folder.write("0.ply", "");
+  for (std::size_t i = 1; i < max_specimens; ++i) {
+    std::filesystem::create_hard_link(first, folder / (std::to_string(i) + ".ply"));
+  }
+  EXPECT_EQ(find_meshes({folder.path()}).files.size(), max_specimens);
+  folder.write("last.ply", "");
+  EXPECT_THAT(find_meshes({folder.path()}).problems, ElementsAre(HasSubstr("over the limit")));
 }
 
 TEST(SpecimenNames, PrefersTheExactNameAndNeverGuesses) {
@@ -44,6 +55,7 @@ TEST(SpecimenNames, PrefersTheExactNameAndNeverGuesses) {
   EXPECT_EQ(find_specimen(names, "pan.ply"), 2);
   EXPECT_EQ(find_specimen(names, "Pan.STL"), 0);
   EXPECT_EQ(find_specimen(names, "c.parvulus.obj"), 3);
+  EXPECT_EQ(find_specimen({"cra\u0302ne 1", "crane 1"}, "CR\u00c2NE 1.vtk"), 0);
   EXPECT_EQ(find_specimen(names, "PAN"), std::nullopt);
   EXPECT_EQ(find_specimen(names, "C.Pauper"), std::nullopt);
 }

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 
+#include "mesh_samples.hpp"
 #include "morphvq/io/mesh_writer.hpp"
 #include "morphvq/io/table.hpp"
 #include "support/input_error.hpp"
@@ -17,29 +18,6 @@ namespace {
 
 using testing::AllOf;
 using testing::HasSubstr;
-
-struct MeshSample {
-  std::string name;
-  std::string bytes;
-};
-
-template <class T>
-std::string bytes_of(std::endian order, std::initializer_list<T> values) {
-  std::string bytes;
-  for (const T value : values) {
-    std::string one(reinterpret_cast<const char*>(&value), sizeof(T));
-    if (order != std::endian::native) std::reverse(one.begin(), one.end());
-    bytes += one;
-  }
-  return bytes;
-}
-
-std::string replaced(std::string text, std::string_view from, std::string_view to) {
-  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
-    text.replace(at, from.size(), to);
-  }
-  return text;
-}
 
 // Every sample holds the quadrilateral (0,0,0), (2,0,0), (2,1,0), (0,1,-0.5), as two triangles.
 std::string corner_lines() { return "0 0 0\n2 0 0\n2 1 0\n0 1 -0.5\n"; }
@@ -58,11 +36,11 @@ std::string binary_ply(std::endian order) {
                       "property float x\nproperty float y\nelement face 1\n"
                       "property list uchar float texcoord\nproperty list int ushort vertex_index\n"
                       "end_header\n..";
-  bytes += bytes_of(order, {0.0}) + "r" + bytes_of<float>(order, {0, 0});
-  bytes += bytes_of(order, {0.0}) + "r" + bytes_of<float>(order, {2, 0});
-  bytes += bytes_of(order, {0.0}) + "r" + bytes_of<float>(order, {2, 1});
-  bytes += bytes_of(order, {-0.5}) + "r" + bytes_of<float>(order, {0, 1});
-  return bytes + '\2' + bytes_of(order, {0.25F, 0.75F}) + bytes_of(order, {4}) +
+  bytes += bytes_of<double>(order, {0.0}) + "r" + bytes_of<float>(order, {0, 0});
+  bytes += bytes_of<double>(order, {0.0}) + "r" + bytes_of<float>(order, {2, 0});
+  bytes += bytes_of<double>(order, {0.0}) + "r" + bytes_of<float>(order, {2, 1});
+  bytes += bytes_of<double>(order, {-0.5}) + "r" + bytes_of<float>(order, {0, 1});
+  return bytes + '\2' + bytes_of<float>(order, {0.25F, 0.75F}) + bytes_of<int>(order, {4}) +
          bytes_of<std::uint16_t>(order, {0, 1, 2, 3});
 }
 
@@ -75,7 +53,7 @@ std::string ascii_stl() {
 std::string binary_stl(std::string title, int declared_facets = 2) {
   constexpr auto order = std::endian::little;
   title.resize(80, ' ');
-  return title + bytes_of(order, {declared_facets}) +
+  return title + bytes_of<int>(order, {declared_facets}) +
          bytes_of<float>(order, {0, 0, 1, 0, 0, 0, 2, 0, 0, 2, 1, 0}) + "aa" +
          bytes_of<float>(order, {0, 0, 1, -0.0F, 0, 0, 2, 1, 0, 0, 1, -0.5F}) + "aa";
 }
@@ -116,6 +94,20 @@ TEST(MeshReader, EveryFormatAndDialectGivesTheSameMesh) {
   }
 }
 
+TEST(MeshReader, TurnsOnlyAMeshThatIsTaggedRas) {
+  const ScratchFolder folder;
+  const auto third_corner = [&](const std::string& name, const std::string& bytes) {
+    const auto file = folder.write(name, bytes);
+    EXPECT_EQ(read_mesh(file).vertices.row(3), Point(0, 1, -0.5));
+    return Point(read_mesh_in_lps(file).vertices.row(2));
+  };
+  EXPECT_EQ(third_corner("a.stl", binary_stl("3D Slicer output. SPACE=RAS")), Point(-2, -1, 0));
+  EXPECT_EQ(third_corner("b.stl", replaced(ascii_stl(), "solid a", "solid SPACE=RAS")),
+            Point(-2, -1, 0));
+  EXPECT_EQ(third_corner("c.stl", binary_stl("3D Slicer output. SPACE=LPS")), Point(2, 1, 0));
+  EXPECT_EQ(third_corner("d.obj", obj_vertices() + "f 1 2 3 4\n# SPACE=RAS\n"), Point(2, 1, 0));
+}
+
 TEST(MeshReader, StripsAlternateRestartAndDropTheirJoints) {
   const std::string strips =
       replaced(replaced(ascii_ply(), "face", "tristrips"), "4 0 1 2 3", "9 0 1 3 2 -1 0 0 1 2");
@@ -141,7 +133,7 @@ TEST(MeshReader, NamesTheFileAndTheCauseOfEachFault) {
       {{"page.stl", std::string(200, 'x')}, "not STL"},
       {{"page.obj", "<html>"}, "no vertices"},
       {{"pointer.stl", "version https://git-lfs.github.com/spec/v1\n"}, "git lfs pull"},
-      {{"bone.vtk", "# vtk"}, "Convert"},
+      {{"bone.glb", "glTF"}, "Convert"},
       {{"cloud.obj", obj_vertices()}, "point cloud"},
       {{"high.ply", replaced(ascii_ply(), "2 3\n", "2 4\n")}, "vertex 4"},
       {{"low.obj", obj_vertices() + "f -5 1 2\n"}, "vertex -1"},
@@ -150,8 +142,8 @@ TEST(MeshReader, NamesTheFileAndTheCauseOfEachFault) {
       {{"comma.ply", replaced(ascii_ply(), "-0.5", "-0,5")}, "line 13: expected a number with"},
       {{"flat.ply", replaced(ascii_ply(), "float z", "float w")}, "x, y or z"},
       {{"cut.obj", obj_vertices() + "f 1 2 3"}, "truncated"},
-      {{"boasts.ply", replaced(ascii_ply(), "face 1", "face 4000000000")}, "truncated"},
-      {{"boasts.off", replaced(plain_off(), "4 1 0", "4000000000 1 0")}, "truncated"},
+      {{"boasts.ply", replaced(ascii_ply(), "face 1", "face 4000000000")}, "over the limit"},
+      {{"boasts.off", replaced(plain_off(), "4 1 0", "4000000 1 0")}, "truncated"},
       {{"boasts.stl", binary_stl("", 2'000'000'000)}, "declares 2000000000 triangles"},
       {{"surplus.ply", ascii_ply() + "3 0 1 2\n"}, "more than its header"},
       {{"surplus.off", plain_off() + "3 0 1 2\n"}, "more faces"},
@@ -198,10 +190,11 @@ TEST(MeshReader, AgreesWithOtherReadersOnFilesFromRealPrograms) {
   int checked = 0;
   for (std::size_t i = 0; i < expected.rows.size(); ++i) {
     const std::string& file = expected.rows[i].cells[expected.column("file")];
-    if (!is_mesh_file(file)) continue;
+    if (!file.starts_with("meshes/")) continue;
     SCOPED_TRACE(file);
     const auto value = [&](std::string_view column) { return expected.numbers(column)[i].value(); };
-    const TriangleMesh mesh = read_mesh(folder / file);
+    const auto [mesh, space] = read_tagged_mesh(folder / file);
+    EXPECT_EQ(space == MeshSpace::lps, expected.rows[i].cells[expected.column("space")] == "LPS");
     EXPECT_EQ(mesh.vertices.rows(), value("vertices"));
     EXPECT_EQ(mesh.faces.rows(), value("faces"));
     // The other readers rounded to single precision.

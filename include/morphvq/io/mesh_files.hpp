@@ -5,6 +5,8 @@
 
 namespace morphvq {
 
+inline constexpr std::size_t max_specimens = 20'000;
+
 struct MeshFiles {
   /// Sorted by specimen name, which is the file's stem.
   std::vector<std::filesystem::path> files;
@@ -14,7 +16,8 @@ struct MeshFiles {
 
 /// Each input is a mesh or a folder of them; subfolders, hidden and unrelated files are passed
 /// over. A missing input, a folder without meshes, a mesh format that cannot be read and two
-/// specimens of one name are problems. No file is opened.
+/// specimens of one name are problems. So are too many specimens, and then none is returned. No
+/// file is opened.
 [[nodiscard]] MeshFiles find_meshes(const std::vector<std::filesystem::path>& inputs);
 
 }  // namespace morphvq

@@ -7,7 +7,8 @@
 namespace morphvq {
 
 /// Which of `names` a table means by `written`: the exact name, or else that without a mesh
-/// extension, or else the only one that differs in nothing but letter case.
+/// extension, or else the only one that differs in nothing but letter case or how its accents are
+/// encoded.
 [[nodiscard]] std::optional<int> find_specimen(const std::vector<std::string>& names,
                                                std::string_view written);
 

@@ -54,6 +54,7 @@ class CsvWriter {
   /// Throws unless the row is as long as the header.
   void end_row();
 
+  [[nodiscard]] const std::string& content() const { return content_; }
   /// Atomic.
   void save(const std::filesystem::path& file) const;
 
