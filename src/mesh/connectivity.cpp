@@ -45,4 +45,11 @@ Indices drop_unused_vertices(TriangleMesh& mesh) {
   return old_number;
 }
 
+void append_faces(TriangleMesh& mesh, std::span<const std::array<int, 3>> faces) {
+  const Index corners = mesh.faces.size();
+  mesh.faces.conservativeResize(mesh.faces.rows() + std::ssize(faces), 3);
+  int* next = mesh.faces.data() + corners;
+  for (const std::array<int, 3>& face : faces) next = std::copy(face.begin(), face.end(), next);
+}
+
 }  // namespace morphvq

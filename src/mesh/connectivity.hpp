@@ -1,4 +1,5 @@
 #pragma once
+#include <array>
 #include <functional>
 #include <span>
 
@@ -17,5 +18,7 @@ void for_each_edge(const TriangleMesh& mesh, const std::function<void(std::span<
 
 /// Numbers the vertices as the faces first use them, and returns the old number of each.
 Indices drop_unused_vertices(TriangleMesh& mesh);
+
+void append_faces(TriangleMesh& mesh, std::span<const std::array<int, 3>> faces);
 
 }  // namespace morphvq

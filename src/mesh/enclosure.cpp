@@ -29,38 +29,51 @@ std::vector<PieceExtent> piece_extents(const TriangleMesh& mesh, const Stitching
   return extents;
 }
 
-/// How far along the z axis a face is from the probe, if that line meets it.
-std::optional<double> height_above(const Eigen::Matrix3d& corners, const Point& probe) {
+/// How far along the axis before `axis` a face is from the probe, if that line meets it.
+std::optional<double> height_above(const Eigen::Matrix3d& corners, const Point& probe, int axis) {
   const Eigen::Matrix3d offsets = corners.rowwise() - probe;
-  const Eigen::Vector3d weights = offsets.col(0).cross(offsets.col(1));
+  const Eigen::Vector3d weights = offsets.col(axis).cross(offsets.col((axis + 1) % 3));
   if (weights.minCoeff() <= 0 && weights.maxCoeff() >= 0) return std::nullopt;
-  return weights.dot(offsets.col(2)) / weights.sum();
+  return weights.dot(offsets.col((axis + 2) % 3)) / weights.sum();
 }
 
-/// Which pieces lie within the shell's box, with a probe that has an odd number of the shell's
-/// faces both above and below it. One pass over the faces serves all the probes.
+/// Marks the `boxed` pieces whose probe has an odd number of the shell's faces on both sides, along
+/// the axis before `axis`. One pass over the faces serves all the probes.
+void mark_enclosed(const TriangleMesh& mesh, const Indices& shell_faces,
+                   const std::vector<PieceExtent>& extents, Indices boxed, int axis,
+                   std::vector<bool>& enclosed) {
+  const auto level = [&](int piece) { return extents[piece].probe[axis]; };
+  std::ranges::sort(boxed, {}, level);
+  std::vector<bool> odd_above(extents.size());
+  std::vector<bool> odd_below(extents.size());
+  for (const int face : shell_faces) {
+    const Eigen::Matrix3d corners = mesh.vertices(mesh.faces.row(face), Eigen::all);
+    for (auto piece = std::ranges::lower_bound(boxed, corners.col(axis).minCoeff(), {}, level);
+         piece != boxed.end() && level(*piece) <= corners.col(axis).maxCoeff(); ++piece) {
+      if (const auto height = height_above(corners, extents[*piece].probe, axis)) {
+        (*height > 0 ? odd_above : odd_below)[*piece].flip();
+      }
+    }
+  }
+  for (const int piece : boxed) {
+    if (odd_above[piece] && odd_below[piece]) enclosed[piece] = true;
+  }
+}
+
+/// Which pieces lie within the shell. Any axis may say so, as a ray can leave through a hole.
 std::vector<bool> enclosed_by(const TriangleMesh& mesh, const Stitching& stitching,
                               const std::vector<PieceExtent>& extents, int shell) {
   Indices boxed;
   for (int piece = 0; piece < std::ssize(extents); ++piece) {
     if (piece != shell && extents[shell].box.contains(extents[piece].box)) boxed.push_back(piece);
   }
-  const auto probe_x = [&](int piece) { return extents[piece].probe.x(); };
-  std::ranges::sort(boxed, {}, probe_x);
-  std::vector<bool> odd_above(extents.size());
-  std::vector<bool> odd_below(extents.size());
+  Indices shell_faces;
   for (int face = 0; face < mesh.faces.rows() && !boxed.empty(); ++face) {
-    if (stitching.piece[face] != shell) continue;
-    const Eigen::Matrix3d corners = mesh.vertices(mesh.faces.row(face), Eigen::all);
-    for (auto piece = std::ranges::lower_bound(boxed, corners.col(0).minCoeff(), {}, probe_x);
-         piece != boxed.end() && probe_x(*piece) <= corners.col(0).maxCoeff(); ++piece) {
-      if (const auto height = height_above(corners, extents[*piece].probe)) {
-        (*height > 0 ? odd_above : odd_below)[*piece].flip();
-      }
-    }
+    if (stitching.piece[face] == shell) shell_faces.push_back(face);
   }
   std::vector<bool> enclosed(extents.size());
-  for (const int piece : boxed) enclosed[piece] = odd_above[piece] && odd_below[piece];
+  for (int axis = 0; axis < 3; ++axis)
+    mark_enclosed(mesh, shell_faces, extents, boxed, axis, enclosed);
   return enclosed;
 }
 
@@ -80,7 +93,9 @@ OuterPiece outer_piece(const TriangleMesh& mesh, const Stitching& stitching) {
   const std::vector<bool> enclosed = enclosed_by(mesh, stitching, extents, outer.piece);
   for (int piece = 0; piece < std::ssize(areas); ++piece) {
     if (piece == outer.piece) continue;
-    (enclosed[piece] ? outer.area_inside : outer.area_outside) += areas[piece];
+    PieceTally& tally = enclosed[piece] ? outer.inside : outer.outside;
+    ++tally.count;
+    tally.area += areas[piece];
   }
   return outer;
 }

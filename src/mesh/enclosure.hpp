@@ -3,11 +3,16 @@
 
 namespace morphvq {
 
+struct PieceTally {
+  int count = 0;
+  double area = 0;
+};
+
 struct OuterPiece {
   int piece = 0;
-  /// The summed areas of the other pieces, by whether the outer piece encloses them.
-  double area_inside = 0;
-  double area_outside = 0;
+  /// The other pieces, by whether the outer piece encloses them.
+  PieceTally inside{};
+  PieceTally outside{};
 };
 
 /// The piece with the most area, unless another encloses it: spongy bone can have more surface than

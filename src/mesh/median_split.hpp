@@ -7,8 +7,9 @@
 
 namespace morphvq {
 
-/// Reorders `rows` so that its first size / 2 points lie below the rest on their widest axis.
-inline void split_at_median(const Points& points, std::span<int> rows) {
+/// Reorders `rows` so that its first size / 2 points lie below the rest on their widest axis, and
+/// returns that axis.
+inline Index split_at_median(const Points& points, std::span<int> rows) {
   Point low = Point::Constant(std::numeric_limits<double>::infinity());
   Point high = -low;
   for (const int row : rows) {
@@ -19,6 +20,7 @@ inline void split_at_median(const Points& points, std::span<int> rows) {
   (high - low).maxCoeff(&axis);
   std::ranges::nth_element(rows, rows.begin() + std::ssize(rows) / 2, {},
                            [&](int row) { return points(row, axis); });
+  return axis;
 }
 
 }  // namespace morphvq

@@ -3,14 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <cstdint>
 
 #include "connectivity.hpp"
 #include "enclosure.hpp"
+#include "holes.hpp"
 #include "morphvq/base/error.hpp"
 #include "morphvq/mesh/geometry.hpp"
+#include "seams.hpp"
 
 namespace morphvq {
 namespace {
@@ -19,6 +22,13 @@ using Notes = std::vector<std::string>;
 
 void note_count(Notes& notes, Index count, std::string_view what) {
   if (count > 0) notes.push_back(fmt::format("{}: {}", what, count));
+}
+
+void note_area(Notes& notes, PieceTally tally, double whole, std::string_view what) {
+  if (tally.count == 0) return;
+  const double percent = 100 * tally.area / whole;
+  notes.push_back(fmt::format("{}: {} ({}{:.1f}% of the area)", what, tally.count,
+                              percent < 0.1 ? "under " : "", std::max(percent, 0.1)));
 }
 
 std::uint64_t hash_point(const Point& point) {
@@ -47,32 +57,55 @@ Indices first_occurrences(const Points& vertices) {
   return first;
 }
 
+/// Keeps the faces that `keep` accepts, in order. Returns how many went.
+Index keep_faces(TriangleMesh& mesh, const auto& keep) {
+  const Index before = mesh.faces.rows();
+  int* corners = mesh.faces.data();
+  Index kept = 0;
+  for (Index face = 0; face < before; ++face) {
+    if (!keep(face)) continue;
+    for (int corner = 0; corner < 3; ++corner)
+      corners[3 * kept + corner] = corners[3 * face + corner];
+    ++kept;
+  }
+  mesh.faces.conservativeResize(kept, 3);
+  return before - kept;
+}
+
+Index drop_collapsed_faces(TriangleMesh& mesh) {
+  return keep_faces(mesh, [&](Index face) {
+    const int* corner = &mesh.faces(face, 0);
+    return corner[0] != corner[1] && corner[1] != corner[2] && corner[2] != corner[0];
+  });
+}
+
 /// The faces that have three different finite corners once equal vertices are one.
 TriangleMesh weld(const TriangleMesh& raw, Notes& notes) {
   const Indices first = first_occurrences(raw.vertices);
-  TriangleMesh mesh{raw.vertices, Faces(raw.faces.rows(), 3)};
-  Index kept = 0;
-  Index degenerate = 0;
-  for (const auto face : raw.faces.rowwise()) {
-    const int a = first[face[0]];
-    const int b = first[face[1]];
-    const int c = first[face[2]];
-    if (std::min({a, b, c}) < 0) continue;
-    if (a == b || b == c || c == a) {
-      ++degenerate;
-    } else {
-      mesh.faces.row(kept++) << a, b, c;
-    }
+  TriangleMesh mesh = raw;
+  std::vector<bool> used(first.size());
+  for (int& vertex : std::span(mesh.faces.data(), mesh.faces.size())) {
+    used[vertex] = true;
+    vertex = first[vertex];
   }
-  mesh.faces.conservativeResize(kept, 3);
-  drop_unused_vertices(mesh);
+  Index unused = 0;
+  Index duplicate = 0;
+  for (int vertex = 0; vertex < std::ssize(first); ++vertex) {
+    if (first[vertex] < 0) continue;
+    unused += used[vertex] ? 0 : 1;
+    duplicate += used[vertex] && first[vertex] != vertex ? 1 : 0;
+  }
+  keep_faces(mesh, [&](Index face) { return mesh.faces.row(face).minCoeff() >= 0; });
   note_count(notes, std::ranges::count(first, -1), "non-finite vertices dropped");
-  note_count(notes, degenerate, "degenerate faces dropped");
+  note_count(notes, unused, "unused vertices dropped");
+  note_count(notes, duplicate, "duplicate vertices merged");
+  note_count(notes, drop_collapsed_faces(mesh), "degenerate faces dropped");
+  drop_unused_vertices(mesh);
   return mesh;
 }
 
 /// Keeps the first of the faces that have the same corners, in whatever order.
-void drop_repeated_faces(TriangleMesh& mesh, Notes& notes) {
+Index drop_repeated_faces(TriangleMesh& mesh) {
   const auto apex = [&](int h) { return mesh.faces.data()[previous_halfedge(h)]; };
   std::vector<bool> repeated(mesh.faces.rows());
   for_each_edge(mesh, [&](std::span<int> edge) {
@@ -81,12 +114,7 @@ void drop_repeated_faces(TriangleMesh& mesh, Notes& notes) {
       if (apex(edge[i]) == apex(edge[i - 1])) repeated[edge[i] / 3] = true;
     }
   });
-  Index kept = 0;
-  for (Index face = 0; face < mesh.faces.rows(); ++face) {
-    if (!repeated[face]) mesh.faces.row(kept++) = mesh.faces.row(face);
-  }
-  note_count(notes, mesh.faces.rows() - kept, "repeated faces dropped");
-  mesh.faces.conservativeResize(kept, 3);
+  return keep_faces(mesh, [&](Index face) { return !repeated[face]; });
 }
 
 /// The middle of the piece's boundary, by length; any of its vertices if it is closed.
@@ -140,6 +168,75 @@ void check_area(const TriangleMesh& mesh) {
   }
 }
 
+void join_seams(TriangleMesh& mesh, Stitching& stitching, Notes& notes) {
+  const auto stitch_again = [&](int changes, std::string_view what) {
+    if (changes == 0) return;
+    note_count(notes, changes, what);
+    drop_collapsed_faces(mesh);
+    drop_repeated_faces(mesh);
+    check_area(mesh);
+    stitching = stitch(mesh);
+  };
+  stitch_again(weld_seams(mesh, stitching), "vertices merged along seams");
+  stitch_again(bridge_seams(mesh, stitching), "cracks bridged");
+}
+
+/// What taking one piece as an oriented manifold does to it.
+void note_piece(const TriangleMesh& mesh, const Stitching& stitching, int piece, Notes& notes) {
+  std::array<Index, 2> by_winding{};
+  Index flat = 0;
+  for (int face = 0; face < mesh.faces.rows(); ++face) {
+    if (stitching.piece[face] != piece) continue;
+    ++by_winding[stitching.reversed[face] ? 1 : 0];
+    const Point side =
+        mesh.vertices.row(mesh.faces(face, 1)) - mesh.vertices.row(mesh.faces(face, 0));
+    flat += area_vector(mesh, face).norm() < 1e-7 * side.squaredNorm() ? 1 : 0;
+  }
+  note_count(notes, flat, "zero-area faces left to remeshing");
+  note_count(notes, std::min(by_winding[0], by_winding[1]), "faces rewound like their neighbours");
+}
+
+Index doubled_vertices(const TriangleMesh& mesh) {
+  Index doubled = 0;
+  int vertex = 0;
+  for (const int first : first_occurrences(mesh.vertices)) doubled += first != vertex++ ? 1 : 0;
+  return doubled;
+}
+
+void note_dropped(const OuterPiece& outer, double kept_area, RepairedMesh& repaired) {
+  repaired.dropped_share = outer.outside.area / (kept_area + outer.outside.area);
+  const double whole = kept_area + outer.outside.area + outer.inside.area;
+  note_area(repaired.notes, outer.inside, whole, "inner shells dropped");
+  if (!repaired.is_broken()) {
+    note_area(repaired.notes, outer.outside, whole, "flaps and loose pieces dropped");
+    return;
+  }
+  repaired.notes.insert(
+      repaired.notes.begin(),
+      fmt::format("in several large pieces: only the largest of {} is kept, and {:.0f}% of the "
+                  "outer surface is dropped. Fuse them into one surface, or delete those that are "
+                  "not the bone",
+                  outer.outside.count + 1, 100 * repaired.dropped_share));
+}
+
+void close_small_holes(double area, RepairedMesh& repaired) {
+  const HoleCounts holes = fill_holes(repaired.mesh, area);
+  note_area(repaired.notes, {holes.filled, holes.filled_area}, area + holes.filled_area,
+            "holes filled");
+  repaired.filled_holes = holes.filled;
+  repaired.openings = holes.left_open;
+  const Index faces = repaired.mesh.faces.rows();
+  const Index euler = repaired.mesh.vertices.rows() - (3 * faces + holes.open_edges) / 2 + faces;
+  repaired.handles = static_cast<int>(2 - holes.left_open - euler) / 2;
+}
+
+/// Everything here is in double precision, but the file may not have been.
+void note_distance(const Point& point, double area, Notes& notes) {
+  const double sizes = point.norm() / std::sqrt(area);
+  if (sizes < 1000) return;
+  notes.push_back(fmt::format("centred from {:.3g} times its size away from the origin", sizes));
+}
+
 }  // namespace
 
 RepairedMesh repair(const TriangleMesh& raw) {
@@ -147,26 +244,27 @@ RepairedMesh repair(const TriangleMesh& raw) {
   RepairedMesh repaired;
   Notes& notes = repaired.notes;
   TriangleMesh mesh = weld(raw, notes);
-  drop_repeated_faces(mesh, notes);
+  note_count(notes, drop_repeated_faces(mesh), "repeated faces dropped");
   check_area(mesh);
 
-  const Stitching stitching = stitch(mesh);
+  Stitching stitching = stitch(mesh);
+  repaired.pieces = static_cast<int>(stitching.piece_areas.size());
+  join_seams(mesh, stitching, notes);
   note_count(notes, stitching.crowded_edges, "non-manifold edges separated");
   const OuterPiece outer = outer_piece(mesh, stitching);
   const double area = stitching.piece_areas[outer.piece];
   repaired.mesh = extract_piece(mesh, stitching, outer.piece);
-  repaired.dropped_share = outer.area_outside / (area + outer.area_outside);
-  if (stitching.piece_areas.size() > 1) {
-    const double total = area + outer.area_outside + outer.area_inside;
-    notes.push_back(fmt::format(
-        "kept 1 of {} pieces: {:.1f}% of the area dropped inside it and {:.1f}% outside",
-        stitching.piece_areas.size(), 100 * outer.area_inside / total,
-        100 * outer.area_outside / total));
-  }
-  if (is_inside_out(repaired.mesh, boundary_centre(mesh, stitching, outer.piece), area)) {
+  note_count(notes, doubled_vertices(repaired.mesh), "non-manifold vertices split");
+  note_piece(mesh, stitching, outer.piece, notes);
+  note_dropped(outer, area, repaired);
+  close_small_holes(area, repaired);
+
+  const Point apex = boundary_centre(mesh, stitching, outer.piece);
+  if (is_inside_out(repaired.mesh, apex, area)) {
     repaired.mesh.faces.col(1).swap(repaired.mesh.faces.col(2));
     notes.emplace_back("faces turned outward");
   }
+  note_distance(apex, area, notes);
   return repaired;
 }
 

@@ -26,7 +26,7 @@ std::string likely_units(double ratio) {
   };
   const UnitSlip& best = *std::min_element(slips.begin(), slips.end(),
                                            [&](auto& a, auto& b) { return misfit(a) < misfit(b); });
-  if (misfit(best) > std::log(3.0)) return "";
+  if (misfit(best) > std::log(2.0)) return "";
   return fmt::format(" ({}?)", ratio > 1 ? best.if_larger : best.if_smaller);
 }
 

@@ -35,7 +35,7 @@ TriangleMesh lone_triangle(const Point& a, const Point& b, const Point& c) {
   return mesh;
 }
 
-TEST(Repair, WeldsASoupAtAnyScaleAndOffsetWithoutComment) {
+TEST(Repair, WeldsASoupAtAnyScaleAndOffset) {
   for (const double unit : {1e-9, 1.0, 1e9}) {
     const TriangleMesh sphere =
         scaled_and_moved(icosphere(2), Point::Constant(unit), unit * Point(1e7, 0, -3e6));
@@ -44,7 +44,8 @@ TEST(Repair, WeldsASoupAtAnyScaleAndOffsetWithoutComment) {
     std::iota(soup.faces.data(), soup.faces.data() + soup.faces.size(), 0);
     const RepairedMesh repaired = repair(soup);
     expect_same_surface(repaired.mesh, sphere);
-    EXPECT_THAT(repaired.notes, IsEmpty());
+    EXPECT_THAT(repaired.notes,
+                ElementsAre("duplicate vertices merged: 798", HasSubstr("away from the origin")));
     EXPECT_EQ(repaired.dropped_share, 0);
   }
 }
@@ -65,7 +66,8 @@ TEST(Repair, DropsWhatIsUnusable) {
   const RepairedMesh repaired = repair(dirty);
   expect_same_surface(repaired.mesh, sphere);
   EXPECT_THAT(repaired.notes,
-              ElementsAre("non-finite vertices dropped: 2", "degenerate faces dropped: 1",
+              ElementsAre("non-finite vertices dropped: 2", "unused vertices dropped: 1",
+                          HasSubstr("duplicate vertices merged"), "degenerate faces dropped: 1",
                           "repeated faces dropped: 320"));
 }
 
@@ -87,7 +89,8 @@ TEST(Repair, CountsIslandsButNotInnerShellsAsLost) {
   expect_same_surface(repaired.mesh, ring);
   EXPECT_NEAR(repaired.dropped_share, surface_area(in_hole) / surface_area(joined(in_hole, ring)),
               1e-12);
-  EXPECT_THAT(repaired.notes, ElementsAre(HasSubstr("kept 1 of 3 pieces")));
+  EXPECT_THAT(repaired.notes, ElementsAre(HasSubstr("inner shells dropped: 1"),
+                                          HasSubstr("loose pieces dropped: 1")));
 }
 
 TEST(Repair, PrefersAShellToALargerSurfaceWithinIt) {
@@ -122,6 +125,7 @@ TEST(Repair, SplitsAPinchedVertex) {
   TriangleMesh pinched = icosphere(2);
   pinched.vertices.middleRows(10, 2).setZero();  // The two poles.
   expect_same_surface(repair(pinched).mesh, pinched);
+  EXPECT_THAT(repair(pinched).notes, Contains("non-manifold vertices split: 1"));
 }
 
 TEST(Repair, TurnsClosedAndOpenSurfacesOutward) {

@@ -14,12 +14,20 @@ struct RepairedMesh {
   /// The share of the outside area that lay in other pieces, from 0 to 1. Shells enclosed by the
   /// kept piece do not count.
   double dropped_share = 0;
+
+  int pieces = 1;  ///< Of the input, once equal vertices are one.
+  int filled_holes = 0;
+  int openings = 0;  ///< Rims too large to fill.
+  int handles = 0;   ///< The genus of the kept piece.
+
+  /// Too much was dropped for the rest to stand for the bone. The first note says so.
+  [[nodiscard]] bool is_broken() const { return dropped_share > 0.1; }
 };
 
-/// Welds coincident vertices, drops what is unusable, keeps the outer piece and orients it. No
-/// vertex moves, and open surfaces stay open. A face whose corners lie in a line stays if it is
-/// joined to the rest, since it seals a seam. Throws InputError, without a file name, when no
-/// surface remains.
+/// Welds coincident vertices, drops what is unusable, joins seams, keeps the outer piece, fills its
+/// small holes and orients it. No vertex moves, and wide openings stay open. A face whose corners
+/// lie in a line stays if it is joined to the rest, since it seals a seam. Throws InputError,
+/// without a file name, when no surface remains.
 [[nodiscard]] RepairedMesh repair(const TriangleMesh& raw);
 
 }  // namespace morphvq
