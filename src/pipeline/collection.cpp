@@ -98,19 +98,35 @@ std::string checksum(std::string_view bytes) {
   return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
-Collection check_collection(const Communicator& comm,
-                            const std::vector<std::filesystem::path>& inputs,
-                            const std::optional<std::filesystem::path>& groups,
-                            const Progress& progress) {
+Collection list_collection(const Communicator& comm,
+                           const std::vector<std::filesystem::path>& inputs,
+                           const std::optional<std::filesystem::path>& groups,
+                           std::vector<std::string>& problems) {
   // One rank lists the folders, so that all agree on the specimens.
-  MeshFiles found = comm.is_root() ? find_meshes(inputs) : MeshFiles{};
-  std::vector<std::string> problems = std::move(found.problems);
+  const MeshFiles found = comm.is_root() ? find_meshes(inputs) : MeshFiles{};
+  problems = comm.broadcast(found.problems);
   Collection collection;
   collection.files =
       comm.broadcast(std::vector<std::string>(found.files.begin(), found.files.end()));
   for (const std::string& file : collection.files) {
     collection.names.push_back(std::filesystem::path(file).stem());
   }
+  collection.sides.resize(collection.size(), Side::unknown);
+  collection.millimetres_per_unit.resize(collection.size());
+  try {
+    if (groups) join_groups(*groups, collection, problems);
+  } catch (const InputError& error) {
+    problems.emplace_back(error.what());
+  }
+  return collection;
+}
+
+Collection check_collection(const Communicator& comm,
+                            const std::vector<std::filesystem::path>& inputs,
+                            const std::optional<std::filesystem::path>& groups,
+                            const Progress& progress) {
+  std::vector<std::string> problems;
+  Collection collection = list_collection(comm, inputs, groups, problems);
   const int n = collection.size();
   if (n > 0 && n < min_specimens) {
     problems.push_back(
@@ -130,14 +146,6 @@ Collection check_collection(const Communicator& comm,
   });
   std::erase(failures, "");
   problems.insert(problems.end(), failures.begin(), failures.end());
-
-  collection.sides.resize(n, Side::unknown);
-  collection.millimetres_per_unit.resize(n);
-  try {
-    if (groups) join_groups(*groups, collection, problems);
-  } catch (const InputError& error) {
-    problems.emplace_back(error.what());
-  }
   throw_any_problems(comm, problems);
   share_with_all(comm, collection.checksums);
   return collection;

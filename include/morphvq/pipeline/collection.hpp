@@ -26,6 +26,13 @@ struct Collection {
   [[nodiscard]] int size() const { return static_cast<int>(names.size()); }
 };
 
+/// Finds the meshes and joins the groups table to them, but opens no mesh and so leaves the
+/// checksums out. Sets `problems` to what is wrong. Collective.
+[[nodiscard]] Collection list_collection(const Communicator& comm,
+                                         const std::vector<std::filesystem::path>& inputs,
+                                         const std::optional<std::filesystem::path>& groups,
+                                         std::vector<std::string>& problems);
+
 /// Reads and checks every file, each mesh on its owner. Throws SharedInputError with all problems.
 [[nodiscard]] Collection check_collection(const Communicator& comm,
                                           const std::vector<std::filesystem::path>& inputs,

@@ -1,0 +1,80 @@
+#include "morphvq/align/quick_look.hpp"
+
+#include <Eigen/LU>
+#include <algorithm>
+#include <cmath>
+
+#include "morphvq/align/alignment.hpp"
+#include "morphvq/mesh/geometry.hpp"
+#include "morphvq/mesh/sampling.hpp"
+#include "morphvq/parallel/pair_graph.hpp"
+
+namespace morphvq {
+namespace {
+
+/// The lengths of the principal axes, and quantiles of the distance from the centre.
+Vector proportions(const Matrix& positions) {
+  constexpr int quantiles = 8;
+  Vector radii = positions.rowwise().norm();
+  std::sort(radii.begin(), radii.end());
+  Vector signature(3 + quantiles);
+  signature.head(3) = principal_axes(normalised_cloud(positions)).lengths.cast<float>();
+  for (int i = 0; i < quantiles; ++i) {
+    signature[3 + i] = radii[(2 * i + 1) * radii.size() / (2 * quantiles)];
+  }
+  return signature;
+}
+
+}  // namespace
+
+OrientedSamples sample_surface(const TriangleMesh& mesh) {
+  constexpr int candidates = 8000;
+  constexpr int kept = 1000;
+  const VectorD areas = face_areas(mesh);
+  const double area = areas.sum();
+  const Point centre = surface_centroid(mesh);
+  const Points normals = vertex_normals(mesh);
+  Random random(0, "surface samples");
+  Points positions(candidates, 3);
+  Points directions = Points::Zero(candidates, 3);
+  int face = 0;
+  double covered = areas[0];
+  for (int i = 0; i < candidates; ++i) {
+    while (covered < (i + 0.5) / candidates * area) covered += areas[++face];
+    const auto [low, high] = std::minmax({random.uniform(), random.uniform()});
+    const SurfacePoint point{face, {low, high - low, 1 - high}};
+    positions.row(i) = (position(mesh, point) - centre) / std::sqrt(area);
+    for (int corner = 0; corner < 3; ++corner) {
+      directions.row(i) += point.weights[corner] * normals.row(mesh.faces(face, corner));
+    }
+    directions.row(i).normalize();
+  }
+  const Indices even = farthest_points(positions, kept);
+  return {positions(even, Eigen::all).cast<float>(), directions(even, Eigen::all).cast<float>()};
+}
+
+std::optional<Hands> quick_hands(const Communicator& comm, ShapeTable<OrientedSamples> samples,
+                                 const std::vector<Side>& sides) {
+  constexpr int neighbours = 4;
+  constexpr int random_partners = 1;
+  if (samples.size() < 3) return std::nullopt;
+  ShapeTable<Vector> rows(samples.size());
+  for (const int shape : owned_shapes(comm, samples.size())) {
+    rows[shape] = proportions(samples[shape].positions);
+  }
+  share_with_all(comm, rows);
+  Matrix signatures(rows.size(), rows.front().size());
+  for (Index shape = 0; shape < signatures.rows(); ++shape) signatures.row(shape) = rows[shape];
+
+  Random random(0, "quick pairs");
+  const Alignment alignment = align_collection(
+      comm, std::move(samples), sparse_pairs(signatures, neighbours, random_partners, random),
+      sides, {.fine_points = 128}, ignore_progress);
+  if (!alignment.handed) return std::nullopt;
+  Hands hands{{}, alignment.contradicts_side};
+  for (const Eigen::Matrix3d& pose : alignment.poses)
+    hands.mirrored.push_back(pose.determinant() < 0);
+  return hands;
+}
+
+}  // namespace morphvq
