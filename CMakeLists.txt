@@ -71,6 +71,8 @@ add_module(synth USES io)
 
 add_module(align USES mesh)
 
+add_module(quality USES align)
+
 add_module(maps USES mesh)
 
 add_module(hsn USES maps)
@@ -89,7 +91,7 @@ add_module(study USES analysis)
 add_module(report USES study LIBRARIES tomlplusplus::tomlplusplus)
 include(src/report/report.cmake)
 
-add_module(pipeline USES report align hsn
+add_module(pipeline USES report quality hsn
            LIBRARIES tomlplusplus::tomlplusplus PkgConfig::XxHash)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)

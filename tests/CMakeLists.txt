@@ -18,7 +18,7 @@ function(add_test_on_ranks module ranks filter)
 endfunction()
 
 # tests/MODULE/*.cpp become the target MODULE_tests. Suites named Distributed* run on 3 ranks too.
-foreach(module base parallel mesh io synth align maps hsn latent stats analysis study pipeline)
+foreach(module base parallel mesh io synth align quality maps hsn latent stats analysis study pipeline)
   file(GLOB sources CONFIGURE_DEPENDS ${module}/*.cpp)
   if(NOT sources)
     continue()
@@ -26,10 +26,12 @@ foreach(module base parallel mesh io synth align maps hsn latent stats analysis 
   add_executable(${module}_tests ${sources})
   target_link_libraries(${module}_tests PRIVATE test_support on_cpu morphvq_${module} morphvq_synth)
   add_test(NAME ${module} COMMAND ${module}_tests)
-  if(module MATCHES "^(parallel|synth|align|maps|hsn|latent)$")
+  if(module MATCHES "^(parallel|synth|align|quality|maps|hsn|latent)$")
     add_test_on_ranks(${module} 3 Distributed*)
   endif()
 endforeach()
+
+target_link_libraries(quality_tests PRIVATE morphvq_maps)
 
 add_subdirectory(gpu)
 file(GLOB sources CONFIGURE_DEPENDS kernels/cpu_*.cpp)

@@ -179,7 +179,9 @@ Alignment align_collection(const Communicator& comm, ShapeTable<OrientedSamples>
   alignment.handed = alignment.asymmetry > least_handed_asymmetry;
   const Hands hands = alignment.handed ? hands_from_shapes(fine.pairs, fine.fits, sides, root)
                                        : hands_from_sides(sides);
-  alignment.contradicts_side = hands.contradicts_side;
+  for (int shape = 0; shape < n; ++shape) {
+    if (hands.contradicts_side[shape]) alignment.contradict_side.push_back(shape);
+  }
 
   std::vector<RigidFit> fits;
   for (std::size_t e = 0; e < fine.pairs.size(); ++e) {

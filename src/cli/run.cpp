@@ -21,6 +21,7 @@ struct RunOptions {
   std::vector<std::string> inputs;
   std::string output;
   StudyRequest study;
+  Corrections corrections;
   std::optional<std::string> preset;
   std::optional<std::string> pairs;
   std::optional<std::string> config;
@@ -67,6 +68,7 @@ RunRequest make_request(const RunOptions& options) {
   return {{options.inputs.begin(), options.inputs.end()},
           options.output,
           options.study,
+          options.corrections,
           settings,
           options.config};
 }
@@ -80,6 +82,9 @@ Command add_run_command(CLI::App& app) {
       ->required();
   run->add_option("-o,--output", options->output, "The folder for the results")->required();
   add_study_options(*run, options->study);
+  run->add_option("--exclude", options->corrections.excluded, "Specimens to leave out");
+  run->add_option("--guides", options->corrections.guides,
+                  "Landmarks that set the pose and map of every specimen in them but the first");
   run->add_option("--preset", options->preset, "fast learns nothing; paper is the published method")
       ->check(CLI::IsMember({"default", "fast", "paper"}));
   run->add_option("--pairs", options->pairs, "Which pairs to compute; auto thins large collections")

@@ -8,6 +8,24 @@
 #include "morphvq/maps/surface_fields.hpp"
 
 namespace morphvq {
+namespace {
+
+/// Each pin outweighs the matches around it, and holds the nearest of the pulled points.
+void add_pins(Matrix& pull, const Matrix& positions, const Pins& pins) {
+  const float weight = 0.2F * pull.col(3).sum();
+  for (Index pin = 0; pin < pins.positions.rows(); ++pin) {
+    Index point = 0;
+    (positions.topRows(pull.rows()).rowwise() - pins.positions.row(pin))
+        .rowwise()
+        .squaredNorm()
+        .minCoeff(&point);
+    pull.row(point).head(3) +=
+        weight * (pins.latent.row(pin) + positions.row(point) - pins.positions.row(pin));
+    pull(point, 3) += weight;
+  }
+}
+
+}  // namespace
 
 PanelMember panel_member(const SurfaceFields& surface, const Deformation& deformation,
                          const Matrix& latent_basis, const RegistrationSettings& registration,
@@ -67,7 +85,7 @@ std::vector<PointMaps> FrozenPanel::match(const Matrix& features,
   return match_pairs(device_, batch, specimen.columns());
 }
 
-Deformation FrozenPanel::register_surface(const SurfaceFields& surface) const {
+Deformation FrozenPanel::register_surface(const SurfaceFields& surface, const Pins& pins) const {
   // Each level refits the whole deformation, so only the last needs to hear every member.
   constexpr std::size_t members_in_turn = 4;
   const std::vector<RegistrationLevel> levels = registration_levels(registration_, surface);
@@ -85,16 +103,17 @@ Deformation FrozenPanel::register_surface(const SurfaceFields& surface) const {
     for (std::size_t m = 0; m < maps.size(); ++m) {
       add_pull(pull, members_[members[m]].registration_features, maps[m].p2p_12, maps[m].p2p_21);
     }
+    add_pins(pull, surface.positions, pins);
     deformation = fit_deformation(surface, pull, level.size, level.stiffness);
   }
   return deformation;
 }
 
-LatentFit FrozenPanel::fit(const SurfaceFields& surface, int size) const {
+LatentFit FrozenPanel::fit(const SurfaceFields& surface, int size, const Pins& pins) const {
   LatentFit result;
-  result.embedding =
-      anchor_features(surface, latent_positions(surface, register_surface(surface), surface.size()),
-                      settings_.weights);
+  result.embedding = anchor_features(
+      surface, latent_positions(surface, register_surface(surface, pins), surface.size()),
+      settings_.weights);
   const int count = std::min(settings_.oversampling * settings_.samples, surface.size());
   Indices everyone(members_.size());
   std::iota(everyone.begin(), everyone.end(), 0);

@@ -1,10 +1,9 @@
-#include <Eigen/LU>
 #include <algorithm>
 #include <cmath>
 
 #include "morphvq/parallel/pair_graph.hpp"
 #include "morphvq/parallel/threads.hpp"
-#include "morphvq/pipeline/stages.hpp"
+#include "morphvq/pipeline/guides.hpp"
 
 namespace morphvq {
 namespace {
@@ -23,17 +22,14 @@ void load_samples(const Job& job, RunState& state, const Progress& progress) {
   const int count = sample_count(job.settings);
   const Indices owned = job.owned();
   state.samples.resize(job.size());
-  state.summaries.resize(job.size());
   state.descriptors.resize(job.size());
   ShapeTable<Vector> signatures(job.size());
   parallel_for(owned.size(), progress, [&](int i) {
     const int shape = owned[i];
     const PreparedSurface surface = surface_checkpoint(job, shape).load();
     state.samples[shape] = load_fields(job, state, shape, surface.mesh).first(count);
-    state.summaries[shape] = surface.summary;
     signatures[shape] = shape_signature(state.samples[shape]);
   });
-  share_with_all(job.comm, state.summaries);
   share_with_all(job.comm, signatures);
   state.signatures.resize(job.size(), signatures.front().size());
   for (int shape = 0; shape < job.size(); ++shape) state.signatures.row(shape) = signatures[shape];
@@ -61,17 +57,8 @@ void align_stage(const Job& job, RunState& state, const Progress& progress) {
   state.alignment =
       align_collection(job.comm, std::move(oriented), alignment_pairs(job, state.signatures),
                        job.collection.sides, job.settings.align, part_of(progress, 0.1, 1));
+  pose_by_guides(job, state.alignment);
   for (const int shape : job.owned()) state.samples[shape].turn(state.alignment.poses[shape]);
-
-  for (int shape = 0; shape < job.size(); ++shape) {
-    SpecimenSummary& summary = state.summaries[shape];
-    summary.mirrored = state.alignment.poses[shape].determinant() < 0;
-    if (state.alignment.contradicts_side[shape]) {
-      summary.flagged = true;
-      summary.notes.insert(summary.notes.begin(),
-                           "its shape is of the other side than the groups table says");
-    }
-  }
 }
 
 }  // namespace morphvq

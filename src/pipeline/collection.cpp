@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <utility>
 
 #include "morphvq/io/groups.hpp"
 #include "morphvq/io/mesh_files.hpp"
@@ -14,6 +15,7 @@
 #include "morphvq/parallel/shape_exchange.hpp"
 #include "morphvq/parallel/shared_errors.hpp"
 #include "morphvq/parallel/threads.hpp"
+#include "morphvq/pipeline/guides.hpp"
 
 namespace morphvq {
 namespace {
@@ -60,12 +62,13 @@ void join_groups(const std::filesystem::path& file, Collection& collection,
     return groups.columns.contains(column) ? groups.columns.at(column)[row] : std::string();
   };
   std::vector<bool> has_row(collection.size(), false);
+  const std::vector<std::string> excluded = collection.excluded_names();
   std::vector<std::string> without_mesh;
   for (std::size_t row = 0; row < groups.specimens.size(); ++row) {
     const std::string& name = groups.specimens[row];
     const std::optional<int> shape = find_specimen(collection.names, name);
     if (!shape) {
-      without_mesh.push_back(name);
+      if (!find_specimen(excluded, name)) without_mesh.push_back(name);
       continue;
     }
     if (has_row[*shape]) {
@@ -91,7 +94,58 @@ void join_groups(const std::filesystem::path& file, Collection& collection,
   remark_on(without_row, fmt::format("Meshes without a row in {}", file.string()), collection);
 }
 
+std::vector<std::string> stems_of(const std::vector<std::string>& files) {
+  std::vector<std::string> stems(files.size());
+  std::ranges::transform(files, stems.begin(), [](const std::string& file) {
+    return std::filesystem::path(file).stem();
+  });
+  return stems;
+}
+
+/// An excluded file is never read, so it may be the one that cannot be.
+void take_out_excluded(const std::vector<std::string>& wanted, Collection& collection,
+                       std::vector<std::string>& problems) {
+  const std::vector<std::string> names = stems_of(collection.files);
+  std::vector<bool> is_excluded(names.size(), false);
+  for (const std::string& name : wanted) {
+    if (const auto shape = find_specimen(names, std::filesystem::path(name).filename().string())) {
+      is_excluded[*shape] = true;
+    } else {
+      problems.push_back(fmt::format(
+          "--exclude names {}, which is not among the meshes. Write it as specimens.csv does.",
+          name));
+    }
+  }
+  const std::vector<std::string> files = std::exchange(collection.files, {});
+  for (std::size_t shape = 0; shape < files.size(); ++shape) {
+    (is_excluded[shape] ? collection.excluded_files : collection.files).push_back(files[shape]);
+  }
+}
+
 }  // namespace
+
+int Collection::find(const std::string& name) const {
+  return static_cast<int>(std::ranges::find(names, name) - names.begin());
+}
+
+std::vector<std::string> Collection::excluded_names() const { return stems_of(excluded_files); }
+
+Collection Collection::select(const Indices& shapes) const {
+  Collection part;
+  for (const int shape : shapes) {
+    part.names.push_back(names[shape]);
+    part.files.push_back(files[shape]);
+    part.checksums.push_back(checksums[shape]);
+    part.sides.push_back(sides[shape]);
+    part.millimetres_per_unit.push_back(millimetres_per_unit[shape]);
+  }
+  part.excluded_files = excluded_files;
+  const auto is_left = [&](const LandmarkSet& set) {
+    return part.find(set.specimen) < part.size();
+  };
+  if (std::ranges::all_of(guides, is_left)) part.guides = guides;
+  return part;
+}
 
 std::string checksum(std::string_view bytes) {
   const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
@@ -101,20 +155,21 @@ std::string checksum(std::string_view bytes) {
 Collection list_collection(const Communicator& comm,
                            const std::vector<std::filesystem::path>& inputs,
                            const std::optional<std::filesystem::path>& groups,
-                           std::vector<std::string>& problems) {
+                           std::vector<std::string>& problems, const Corrections& corrections) {
   // One rank lists the folders, so that all agree on the specimens.
   const MeshFiles found = comm.is_root() ? find_meshes(inputs) : MeshFiles{};
   problems = comm.broadcast(found.problems);
   Collection collection;
   collection.files =
       comm.broadcast(std::vector<std::string>(found.files.begin(), found.files.end()));
-  for (const std::string& file : collection.files) {
-    collection.names.push_back(std::filesystem::path(file).stem());
-  }
+  take_out_excluded(corrections.excluded, collection, problems);
+  collection.names = stems_of(collection.files);
   collection.sides.resize(collection.size(), Side::unknown);
   collection.millimetres_per_unit.resize(collection.size());
   try {
     if (groups) join_groups(*groups, collection, problems);
+    if (!corrections.guides.empty())
+      collection.guides = read_guides(corrections.guides, collection);
   } catch (const InputError& error) {
     problems.emplace_back(error.what());
   }
@@ -124,10 +179,11 @@ Collection list_collection(const Communicator& comm,
 Collection check_collection(const Communicator& comm,
                             const std::vector<std::filesystem::path>& inputs,
                             const std::optional<std::filesystem::path>& groups,
-                            const Progress& progress) {
+                            const Corrections& corrections, const Progress& progress) {
   std::vector<std::string> problems;
-  Collection collection = list_collection(comm, inputs, groups, problems);
+  Collection collection = list_collection(comm, inputs, groups, problems, corrections);
   const int n = collection.size();
+  if (n == 0 && problems.empty()) problems.emplace_back("every specimen is excluded");
   if (n > 0 && n < min_specimens) {
     problems.push_back(
         fmt::format("too few specimens: an analysis needs at least {}, and the input has only {}",

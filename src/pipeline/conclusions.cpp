@@ -10,6 +10,7 @@
 #include "morphvq/study/exports.hpp"
 #include "morphvq/study/group_tests.hpp"
 #include "morphvq/study/manual_landmarks.hpp"
+#include "morphvq/study/map_coverage.hpp"
 
 namespace morphvq {
 namespace {
@@ -43,6 +44,7 @@ void draw_conclusions(const Communicator& comm, kernels::Device& device,
   add_manual_landmarks(comm, device, *analysis, request, study, findings);
   use_reference_axes(study);
   test_groups(comm, study, findings);
+  add_map_coverage(*analysis, study, findings);
   const Atlas atlas = build_atlas(comm, device, *analysis, study, findings);
   if (comm.is_root()) {
     write_tables(output, findings);

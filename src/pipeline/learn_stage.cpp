@@ -62,6 +62,10 @@ Checkpoint<Matrix> descriptors_checkpoint(const Job& job, int shape, Digest netw
 
 }  // namespace
 
+Matrix describe_shape(const Job& job, const RunState& state, int shape) {
+  return descriptor_coefficients(job, state, shape, load_training_shape(job, state, shape));
+}
+
 void learn_stage(const Job& job, RunState& state, const Progress& progress) {
   const Indices owned = job.owned();
   ShapeTable<TrainingShape> shapes(job.size());

@@ -5,6 +5,7 @@
 
 #include "morphvq/base/dense.hpp"
 #include "morphvq/io/mesh_reader.hpp"
+#include "morphvq/mesh/file_order.hpp"
 #include "morphvq/mesh/geometry.hpp"
 #include "morphvq/mesh/remesh.hpp"
 #include "morphvq/mesh/repair.hpp"
@@ -77,8 +78,9 @@ void prepare_stage(const Job& job, RunState& /*state*/, const Progress& progress
   share_input_errors(job.comm, [&] {
     parallel_for(shapes.size(), progress, [&](int i) {
       const int shape = shapes[i];
-      const RepairedMesh repaired = repair(read_mesh_in_lps(job.collection.files[shape]));
-      original_checkpoint(job, shape).save(repaired.mesh);
+      const TriangleMesh raw = read_mesh_in_lps(job.collection.files[shape]);
+      const RepairedMesh repaired = repair(raw);
+      original_checkpoint(job, shape).save(in_file_order(repaired.mesh, raw.vertices));
       surface_checkpoint(job, shape).save(prepare_surface(repaired, job.settings.vertices));
     });
   });

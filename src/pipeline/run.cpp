@@ -32,6 +32,7 @@ std::vector<fs::path> spared_inputs(const RunRequest& request) {
 std::vector<fs::path> input_files(const RunRequest& request, const Collection& collection) {
   std::vector<fs::path> files(collection.files.begin(), collection.files.end());
   files.insert(files.end(), request.study.landmarks.begin(), request.study.landmarks.end());
+  files.insert(files.end(), request.corrections.guides.begin(), request.corrections.guides.end());
   for (const auto& file : {request.study.groups, request.study.semilandmarks}) {
     if (file) files.push_back(*file);
   }
@@ -42,7 +43,8 @@ std::vector<fs::path> input_files(const RunRequest& request, const Collection& c
 Collection check_input(const Communicator& comm, const RunRequest& request, StageLog& log) {
   Collection collection;
   log.run("check", [&](const Progress& progress) {
-    collection = check_collection(comm, request.inputs, request.study.groups, progress);
+    collection =
+        check_collection(comm, request.inputs, request.study.groups, request.corrections, progress);
     share_input_errors(comm, [&] {
       if (comm.is_root())
         refuse_inputs_among_results(request.output, input_files(request, collection));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "morphvq/pipeline/set_aside.hpp"
 #include "morphvq/pipeline/stage_plan.hpp"
 
 namespace morphvq {
@@ -29,54 +30,96 @@ void run_or_restore(const Job& job, const Stage& stage, RunState& state, Checkpo
   index.keep(file.path());
 }
 
-void index_specimens(const Job& job, CheckpointIndex& index) {
+void index_specimens(const Job& job, const SetAside& aside, CheckpointIndex& index) {
   for (int shape = 0; shape < job.size(); ++shape) {
     index.keep(surface_checkpoint(job, shape).path());
     index.archive(original_checkpoint(job, shape), specimen_path(shape, "surface/original"));
     index.archive(basis_checkpoint(job, shape), specimen_path(shape, "basis"));
-    index.archive(maps_checkpoint(job, shape), specimen_path(shape, "maps"));
+    if (aside.is_empty()) {
+      index.archive(maps_checkpoint(job, shape), specimen_path(shape, "maps"));
+    } else {
+      index.keep(
+          maps_checkpoint(job, shape).path());  // The analysis numbers the partners otherwise.
+    }
   }
 }
 
-void report_alignment(const Job& job, const RunState& state) {
+void report_screening(const Job& job, const RunState& state) {
   const auto mirrored = std::count_if(state.summaries.begin(), state.summaries.end(),
                                       [](const SpecimenSummary& s) { return s.mirrored; });
   job.log.say(fmt::format("  The shapes {} (asymmetry {:.2f}); {} of {} mirrored.",
                           state.alignment.handed ? "have a left and a right" : "show no handedness",
                           state.alignment.asymmetry, mirrored, job.size()));
+  for (int shape = 0; shape < job.size(); ++shape) {
+    const SpecimenSummary& summary = state.summaries[shape];
+    if (summary.flagged) {
+      job.log.say(fmt::format("  Flagged {}: {}.", job.collection.names[shape],
+                              fmt::join(summary.notes, "; ")));
+    }
+    if (state.same_surface[shape] != job.collection.names[shape]) {
+      job.log.say(fmt::format("  {} and {} are the same surface.", state.same_surface[shape],
+                              job.collection.names[shape]));
+    }
+  }
 }
 
-void report_new_flags(const Job& job, const RunState& state, std::vector<bool>& reported) {
-  for (int shape = 0; shape < std::ssize(state.summaries); ++shape) {
-    if (!state.summaries[shape].flagged || reported[shape]) continue;
-    reported[shape] = true;
-    job.log.say(fmt::format("  Flagged {}: {}.", job.collection.names[shape],
-                            fmt::join(state.summaries[shape].notes, "; ")));
-  }
+/// All that the stages which build the model start from.
+std::string model_input(const Job& job) {
+  ShapeTable<Digest> bases(job.size());
+  for (const int shape : job.owned())
+    bases[shape] = basis_checkpoint(job, shape).digest().value_or(0);
+  share_with_all(job.comm, bases);
+  const Collection& c = job.collection;
+  return checksum_of_values(c.names, c.checksums, c.sides, bases, job.settings.vertices);
 }
 
 }  // namespace
 
 void run_stages(const Job& job, const std::vector<Stage>& plan, StageLog& log,
                 const std::filesystem::path& folder) {
-  RunState state;
   CheckpointIndex index;
-  std::vector<bool> reported(job.size(), false);
-  for (const Stage& stage : plan) {
-    if (!stage.wanted) {
-      log.skip(stage.name);
-      continue;
+  auto stage = plan.begin();
+  const auto run_next = [&](const Job& on, RunState& state) {
+    if (stage->wanted) {
+      log.run(stage->name, [&](const Progress& progress) {
+        run_or_restore(on, *stage, state, index, progress);
+      });
+    } else {
+      log.skip(stage->name);
     }
-    log.run(stage.name,
-            [&](const Progress& progress) { run_or_restore(job, stage, state, index, progress); });
-    if (stage.run == align_stage) report_alignment(job, state);
-    report_new_flags(job, state, reported);
+    ++stage;
+  };
+  RunState screened;
+  while (!stage->builds_model) run_next(job, screened);
+  report_screening(job, screened);
+
+  // The model is that of a run without the specimens that are set aside, checkpoints included.
+  const SetAside aside(job, screened);
+  const std::string input = model_input(aside.without());
+  const std::string screening = job.checkpoints.exchange_results(input);
+  RunState state;
+  if (aside.is_empty()) {
+    state.samples = std::move(screened.samples);
+    state.signatures = screened.signatures;
+    state.alignment = screened.alignment;
+    state.descriptors.resize(job.size());
+    log.skip(stage++->name);
+  } else {
+    run_next(aside.without(), state);
   }
+  screened.samples.clear();
+  job.checkpoints.exchange_results(
+      checksum_of_values(input, state.alignment.poses, sample_count(job.settings)));
+  while (stage->builds_model) run_next(aside.without(), state);
+
+  aside.rejoin(screened, state);
+  job.checkpoints.add_result(screening);
+  while (stage != plan.end()) run_next(aside.with(), state);
   log.run("write", [&](const Progress& progress) {
     if (!job.comm.is_root()) return;
-    index_specimens(job, index);
+    index_specimens(job, aside, index);
     job.checkpoints.index(job.folder.fingerprint()).save(index);
-    write_analysis(job, state, folder, progress);
+    write_analysis(aside.with(), state, folder, progress);
   });
 }
 

@@ -36,10 +36,14 @@ StateParts::Part maps_part(const Job& job, RunState& state) {
 StateParts made_by_align(const Job& job, RunState& state) {
   Alignment& alignment = state.alignment;
   return StateParts()
-      .shared(state.summaries, state.signatures)
+      .shared(state.signatures, alignment.contradict_side)
       .shared(alignment.poses, alignment.asymmetry, alignment.handed, alignment.pseudolandmarks)
       .by_shape(state.descriptors)
       .by_shape_as(state.samples, samples_part(job, state));
+}
+
+StateParts made_by_screen(const Job& /*job*/, RunState& state) {
+  return StateParts().shared(state.summaries, state.same_surface);
 }
 
 StateParts made_by_register(const Job& /*job*/, RunState& state) {
@@ -55,7 +59,7 @@ StateParts made_by_learn(const Job& job, RunState& state) {
 
 StateParts made_by_zoomout(const Job& job, RunState& state) {
   return StateParts()
-      .shared(state.limit_shape.spectrum)
+      .shared(state.limit_shape.spectrum, state.coverage)
       .by_shape(state.limit_shape.bases)
       .by_shape_as(state.maps, maps_part(job, state));
 }
@@ -70,17 +74,21 @@ std::vector<Stage> plan_stages(const Settings& settings, const Collection& colle
   const Settings& s = settings;
   const Collection& c = collection;
   const auto reads = [](const auto&... values) { return checksum_of_values(values...); };
+  const std::string alignment = reads(s.align, s.pairs, s.seed, sample_count(s));
   return {
       {"prepare", prepare_stage, true, reads(c.names, c.checksums, s.vertices)},
       {"eigenbasis", eigenbasis_stage, true, reads(s.eigenpairs)},
-      {"align", align_stage, true, reads(c.sides, s.align, s.pairs, s.seed, sample_count(s)),
-       made_by_align},
-      {"register", register_stage, s.anchored, reads(s.registration, s.seed), made_by_register},
+      {"align", align_stage, true, reads(c.sides, c.guides, alignment), made_by_align},
+      {"screen", screen_stage, true, "", made_by_screen},
+      {"realign", align_stage, true, alignment, made_by_align, true},
+      {"register", register_stage, s.anchored, reads(s.registration, s.seed), made_by_register,
+       true},
       {"learn", learn_stage, s.learn, reads(s.network, s.descriptor_samplings, s.anchored, s.seed),
-       made_by_learn},
+       made_by_learn, true},
       {"zoomout", zoomout_stage, true,
-       reads(s.zoomout, s.panel.weights, s.network, s.anchored, s.pairs, s.seed), made_by_zoomout},
-      {"fit", fit_stage, true, reads(s)},
+       reads(s.zoomout, s.panel.weights, s.network, s.anchored, s.pairs, s.seed), made_by_zoomout,
+       true},
+      {"fit", fit_stage, true, reads(s, c.excluded_names())},
   };
 }
 

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "morphvq/io/atomic_file.hpp"
 #include "morphvq/io/table.hpp"
 #include "morphvq/pipeline/stages.hpp"
@@ -8,7 +10,7 @@ namespace morphvq {
 namespace {
 
 CsvWriter specimens_table(const Collection& collection, const Store& analysis) {
-  CsvWriter table({"specimen", "file", "status", "mirrored", "area", "note", "area_mm2"});
+  CsvWriter table({"specimen", "file", "status", "mirrored", "area", "note", "area_mm2", "misfit"});
   for (int shape = 0; shape < collection.size(); ++shape) {
     const auto summary = analysis.read<SpecimenSummary>(specimen_path(shape, "summary"));
     table.text(collection.names[shape])
@@ -22,7 +24,12 @@ CsvWriter specimens_table(const Collection& collection, const Store& analysis) {
     } else {
       table.text("");
     }
-    table.end_row();
+    table.number(std::round(100 * summary.misfit) / 100).end_row();
+  }
+  const std::vector<std::string> excluded = collection.excluded_names();
+  for (std::size_t i = 0; i < excluded.size(); ++i) {
+    table.text(excluded[i]).text(collection.excluded_files[i]).text("excluded").number(0).text("");
+    table.text("left out by --exclude").text("").text("").end_row();
   }
   return table;
 }

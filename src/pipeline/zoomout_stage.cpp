@@ -2,8 +2,9 @@
 #include <utility>
 
 #include "morphvq/hsn/descriptors.hpp"
+#include "morphvq/maps/coverage.hpp"
 #include "morphvq/parallel/pair_graph.hpp"
-#include "morphvq/parallel/threads.hpp"
+#include "morphvq/parallel/pair_results.hpp"
 #include "morphvq/pipeline/stages.hpp"
 
 namespace morphvq {
@@ -87,14 +88,66 @@ ShapeTable<SpecimenMaps> maps_by_specimen(const Job& job, MapNetwork network) {
   return table;
 }
 
+/// The maps that refinement starts from.
+std::vector<PairMaps> first_maps(const Job& job, const RunState& state, const ZoomOutShapes& shapes,
+                                 const ShapeTable<Matrix>& bases, const Pairs& pairs) {
+  if (!job.settings.anchored) return learned_maps(job, state, pairs);
+  return MapFitter(job.comm, job.device, pairs, bases)
+      .fit(shapes.anchors, job.settings.zoomout.first_size);
+}
+
+MapCoverage measure_coverage(const Job& job, const RunState& state, const ZoomOutShapes& shapes,
+                             const Pairs& all, const MapNetwork& refined) {
+  constexpr int most_pairs = 60;
+  const auto count = static_cast<int>(all.size());
+  Indices drawn =
+      Random(job.settings.seed, "coverage").distinct(std::min(most_pairs, count), count);
+  std::ranges::sort(drawn);
+  Pairs sample;
+  for (const int e : drawn) sample.push_back(all[e]);
+  Pairs mine;
+  std::vector<const PairMaps*> after;
+  for (std::size_t e = 0; e < refined.pairs.size(); ++e) {
+    if (!std::binary_search(sample.begin(), sample.end(), refined.pairs[e])) continue;
+    mine.push_back(refined.pairs[e]);
+    after.push_back(&refined.maps[e]);
+  }
+  ShapeTable<Matrix> bases(job.size());
+  for (const int shape : shapes_in(sample)) bases[shape] = shapes.bases[shape].vectors;
+  const std::vector<PairMaps> before = first_maps(job, state, shapes, bases, mine);
+  ShapeExchange(job.comm, shapes_in(mine)).fetch(bases);
+  std::vector<std::vector<double>> shares(mine.size());
+  parallel_for(mine.size(), [&](int e) {
+    const Matrix& first = bases[mine[e].first];
+    const Matrix& second = bases[mine[e].second];
+    for (const PairMaps* maps : {&before[e], after[e]}) {
+      shares[e].push_back((bijective_coverage(job.device, first, second, maps->fmap_12) +
+                           bijective_coverage(job.device, second, first, maps->fmap_21)) /
+                          2);
+    }
+  });
+  shares = gather_by_pair(job.comm, sample, mine, shares);
+  MapCoverage coverage;
+  for (std::size_t e = 0; e < sample.size(); ++e) {
+    coverage.first.push_back(sample[e].first);
+    coverage.second.push_back(sample[e].second);
+    coverage.before.push_back(shares[e][0]);
+    coverage.after.push_back(shares[e][1]);
+  }
+  return coverage;
+}
+
 }  // namespace
 
 void zoomout_stage(const Job& job, RunState& state, const Progress& progress) {
-  const Pairs pairs = my_pairs(job.comm, map_pairs(job, state.signatures));
+  const Pairs all = map_pairs(job, state.signatures);
+  const Pairs pairs = my_pairs(job.comm, all);
+  const ZoomOutShapes shapes = zoomout_shapes(job, state);
   RefinedMaps refined = consistent_zoomout(
-      job.comm, job.device, zoomout_shapes(job, state), pairs,
+      job.comm, job.device, shapes, pairs,
       job.settings.anchored ? std::vector<PairMaps>() : learned_maps(job, state, pairs),
       job.settings.zoomout, job.settings.seed, progress, StageSavePoints(job));
+  state.coverage = measure_coverage(job, state, shapes, all, refined.network);
   state.limit_shape = std::move(refined.limit_shape);
   state.maps = maps_by_specimen(job, std::move(refined.network));
 }

@@ -73,10 +73,14 @@ Index components_for_most_variance(const VectorD& variances) {
   return count;
 }
 
-MatrixD join_at_equal_variance(const MatrixD& left, const MatrixD& right) {
-  MatrixD joined(left.rows(), left.cols() + right.cols());
-  joined << centred(left).normalized(), centred(right).normalized();
-  return std::sqrt(left.rows() - 1) * joined;
+MatrixD join_at_equal_variance(const PrincipalComponents& left, const PrincipalComponents& right) {
+  const auto scaled = [](const PrincipalComponents& components) -> MatrixD {
+    const double total = components.variances.sum();
+    return components.scores / (total > 0 ? std::sqrt(total) : 1);
+  };
+  MatrixD joined(left.scores.rows(), left.scores.cols() + right.scores.cols());
+  joined << scaled(left), scaled(right);
+  return joined;
 }
 
 }  // namespace morphvq

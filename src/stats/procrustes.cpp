@@ -1,10 +1,18 @@
 #include "morphvq/stats/procrustes.hpp"
 
+#include <numeric>
+
 #include "morphvq/base/dense.hpp"
 
 namespace morphvq {
 
 MatrixD procrustes_coordinates(MatrixD configurations) {
+  Indices all(configurations.rows());
+  std::iota(all.begin(), all.end(), 0);
+  return procrustes_coordinates(std::move(configurations), all);
+}
+
+MatrixD procrustes_coordinates(MatrixD configurations, const Indices& reference_rows) {
   constexpr int max_iterations = 50;
   constexpr double settled = 1e-10;
   const Index count = configurations.cols() / 3;
@@ -15,13 +23,13 @@ MatrixD procrustes_coordinates(MatrixD configurations) {
     points(row).rowwise() -= points(row).colwise().mean().eval();
     points(row).normalize();
   }
-  Points mean = points(0);
+  Points mean = points(reference_rows.front());
   for (int iteration = 0; iteration < max_iterations; ++iteration) {
-    Points sum = Points::Zero(count, 3);
     for (Index row = 0; row < configurations.rows(); ++row) {
       points(row) = points(row) * nearest_rotation(points(row).transpose() * mean);
-      sum += points(row);
     }
+    Points sum = Points::Zero(count, 3);
+    for (const int row : reference_rows) sum += points(row);
     const double change = (sum.normalized() - mean).norm();
     mean = sum.normalized();
     if (change < settled) break;

@@ -29,8 +29,9 @@ TEST(Pca, FindsAPlantedAxis) {
 
 TEST(Pca, JoinedVariablesHaveEqualTotalVariance) {
   Random random(1, "join");
-  const MatrixD joined = join_at_equal_variance(1e3 * random_matrix(9, 2, random).cast<double>(),
-                                                random_matrix(9, 5, random).cast<double>());
+  const MatrixD joined =
+      join_at_equal_variance(principal_components(1e3 * random_matrix(9, 2, random).cast<double>()),
+                             principal_components(random_matrix(9, 5, random).cast<double>()));
   EXPECT_NEAR(principal_components(joined.leftCols(2)).variances.sum(), 1, 1e-10);
   EXPECT_NEAR(principal_components(joined.rightCols(5)).variances.sum(), 1, 1e-10);
 }

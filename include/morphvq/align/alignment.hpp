@@ -21,7 +21,7 @@ struct AlignSettings {
 
 struct Alignment {
   Poses poses;  ///< positions · pose lies in the common frame; a mirrored one has determinant −1.
-  std::vector<bool> contradicts_side;
+  Indices contradict_side;  ///< The shapes that are clearly not of their stated side.
   /// How much worse a shape fits its own mirror image than its nearest other specimen (median).
   double asymmetry = 0;
   bool handed = false;  ///< The asymmetry is enough to tell left from right by shape.

@@ -22,4 +22,15 @@ struct OrientedSamples {
 [[nodiscard]] RigidFit fit_surfaces(const OrientedSamples& first, const OrientedSamples& second,
                                     const Eigen::Matrix3d& start);
 
+/// How one surface lies on another after lay_onto().
+struct Overlay {
+  Vector from_laid;   ///< From each of its samples to the other's, in position and normal.
+  Vector from_other;  ///< The reverse.
+  double gap = 0;     ///< The mean distance from it to the other surface, along their normals.
+};
+
+/// Turns, shifts and scales `laid`, from where it is, until its points lie on `other`. Nothing
+/// pulls the other way, so a fragment settles on its own part of a whole bone.
+[[nodiscard]] Overlay lay_onto(const OrientedSamples& laid, const OrientedSamples& other);
+
 }  // namespace morphvq

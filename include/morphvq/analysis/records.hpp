@@ -52,7 +52,7 @@ struct SpecimenSummary {
   bool mirrored = false;
   double area = 0;
   std::vector<std::string> notes;
-  /// How badly it fits the limit shape, as a multiple of the median specimen's misfit.
+  /// How badly it fits its most similar others: 1 is usual, and above 2 it is flagged.
   double misfit = 1;
 
   static void fields(auto& self, auto&& visit) {
@@ -106,6 +106,21 @@ struct SpecimenMaps {
     visit("partners", self.partners);
     visit("to_partner", self.to_partner);
     visit("from_partner", self.from_partner);
+  }
+};
+
+/// The bijective coverage of a sample of the maps, one entry a pair, as the mean of its directions.
+struct MapCoverage {
+  Indices first;
+  Indices second;
+  std::vector<double> before;  ///< Consistent ZoomOut.
+  std::vector<double> after;
+
+  static void fields(auto& self, auto&& visit) {
+    visit("first", self.first);
+    visit("second", self.second);
+    visit("before", self.before);
+    visit("after", self.after);
   }
 };
 

@@ -49,6 +49,12 @@ struct LatentFit {
   Matrix latent_basis;  ///< Y
 };
 
+/// Points of a specimen whose places on the limit shape are known, one row each.
+struct Pins {
+  Matrix positions;
+  Matrix latent;
+};
+
 /// The limit shape, frozen as a few specimens. Fitting to it involves no random partners, so copies
 /// of a bone get the same variables, and it needs nothing of the rest of the collection.
 class FrozenPanel {
@@ -58,10 +64,10 @@ class FrozenPanel {
 
   /// Registers the surface to the members afresh, then pulls their latent functions back, averages
   /// them and projects them on its first `size` eigenfunctions. Thread-safe.
-  [[nodiscard]] LatentFit fit(const SurfaceFields& surface, int size) const;
+  [[nodiscard]] LatentFit fit(const SurfaceFields& surface, int size, const Pins& pins = {}) const;
 
  private:
-  [[nodiscard]] Deformation register_surface(const SurfaceFields& surface) const;
+  [[nodiscard]] Deformation register_surface(const SurfaceFields& surface, const Pins& pins) const;
   [[nodiscard]] std::vector<PointMaps> match(const Matrix& features,
                                              const std::vector<DeviceMatrix>& clouds,
                                              const Indices& members, int member_points) const;

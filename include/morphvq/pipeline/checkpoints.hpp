@@ -2,6 +2,7 @@
 #include <filesystem>
 #include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "morphvq/base/error.hpp"
@@ -85,6 +86,10 @@ class Checkpoints {
   /// Every rank calls these two alike, stage by stage.
   void begin_stage(const std::string& stage, const std::string& reads);
   void add_result(const std::string& result_checksum);
+  /// Later stages depend on these results in place of all so far, which are returned.
+  std::string exchange_results(std::string results) {
+    return std::exchange(results_, std::move(results));
+  }
   [[nodiscard]] const std::string& stage() const { return stage_; }
   /// Of a stage that has begun.
   [[nodiscard]] const std::string& key(const std::string& stage) const { return keys_.at(stage); }

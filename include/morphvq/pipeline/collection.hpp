@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "morphvq/align/handedness.hpp"
+#include "morphvq/io/landmarks.hpp"
 #include "morphvq/parallel/communicator.hpp"
 #include "morphvq/parallel/progress.hpp"
 
@@ -13,17 +14,31 @@ namespace morphvq {
 
 inline constexpr int min_specimens = 3;
 
-/// The specimens of a run, sorted by name. Every rank has all of it.
+/// What the user overrules after looking at a first report.
+struct Corrections {
+  std::vector<std::string> excluded;
+  std::vector<std::filesystem::path> guides;
+};
+
+/// The specimens of a run, at first sorted by name. Every rank has all of it.
 struct Collection {
   std::vector<std::string> names;
   std::vector<std::string> files;
   std::vector<std::string> checksums;  ///< Of each mesh as read.
   std::vector<Side> sides;
   std::vector<std::optional<double>> millimetres_per_unit;
+  /// Points that correspond. The first set is the reference, and the others' specimens follow it.
+  std::vector<LandmarkSet> guides;
+  std::vector<std::string> excluded_files;
   /// What the user should know of how the groups table joined the meshes.
   std::vector<std::string> remarks;
 
   [[nodiscard]] int size() const { return static_cast<int>(names.size()); }
+  /// The position of a name that it has.
+  [[nodiscard]] int find(const std::string& name) const;
+  [[nodiscard]] std::vector<std::string> excluded_names() const;
+  /// These specimens in this order, with the guides that are left among them.
+  [[nodiscard]] Collection select(const Indices& shapes) const;
 };
 
 /// Finds the meshes and joins the groups table to them, but opens no mesh and so leaves the
@@ -31,13 +46,14 @@ struct Collection {
 [[nodiscard]] Collection list_collection(const Communicator& comm,
                                          const std::vector<std::filesystem::path>& inputs,
                                          const std::optional<std::filesystem::path>& groups,
-                                         std::vector<std::string>& problems);
+                                         std::vector<std::string>& problems,
+                                         const Corrections& corrections = {});
 
 /// Reads and checks every file, each mesh on its owner. Throws SharedInputError with all problems.
 [[nodiscard]] Collection check_collection(const Communicator& comm,
                                           const std::vector<std::filesystem::path>& inputs,
                                           const std::optional<std::filesystem::path>& groups,
-                                          const Progress& progress);
+                                          const Corrections& corrections, const Progress& progress);
 
 /// 32 hexadecimal digits that change with the bytes.
 [[nodiscard]] std::string checksum(std::string_view bytes);

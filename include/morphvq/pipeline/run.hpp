@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "morphvq/pipeline/collection.hpp"
 #include "morphvq/pipeline/settings.hpp"
 #include "morphvq/study/request.hpp"
 
@@ -12,6 +13,7 @@ struct RunRequest {
   std::vector<std::filesystem::path> inputs;
   std::filesystem::path output;
   StudyRequest study;
+  Corrections corrections;
   Settings settings;
   std::optional<std::filesystem::path> config;  ///< Where the settings came from.
 };

@@ -16,6 +16,8 @@ struct Stage {
   /// Every member of RunState that it fills or changes. A stage without this is run by every job,
   /// and skips the specimens that it has done by checkpoints of its own.
   StateParts (*makes)(const Job&, RunState&) = nullptr;
+  /// It builds what all specimens are fitted to, and sees none that were set aside.
+  bool builds_model = false;
 };
 
 /// The stages in order, with all that resuming needs to know of them.

@@ -26,6 +26,7 @@ struct PreparedSurface {
 struct RunState {
   ShapeTable<SurfaceFields> samples;
   ShapeTable<SpecimenSummary> summaries;  ///< Of all shapes.
+  std::vector<std::string> same_surface;  ///< For each shape, the first name among its duplicates.
   Matrix signatures;  ///< A short row for each shape, whatever its pose: for finding similar ones.
   Alignment alignment;
   ShapeTable<Deformation> deformations;
@@ -35,6 +36,7 @@ struct RunState {
   ShapeTable<Matrix> descriptors;
   LimitShape limit_shape;
   ShapeTable<SpecimenMaps> maps;
+  MapCoverage coverage;
   Indices panel_specimens;
   std::vector<PanelMember> panel;
 };
@@ -67,14 +69,18 @@ struct FittedSpecimen {
 [[nodiscard]] SurfaceFields load_fields(const Job& job, const RunState& state, int shape,
                                         const TriangleMesh& mesh);
 
+/// A shape's entry of RunState::descriptors, from the trained network.
+[[nodiscard]] Matrix describe_shape(const Job& job, const RunState& state, int shape);
+
 void prepare_stage(const Job& job, RunState& state, const Progress& progress);
 void eigenbasis_stage(const Job& job, RunState& state, const Progress& progress);
 void align_stage(const Job& job, RunState& state, const Progress& progress);
+void screen_stage(const Job& job, RunState& state, const Progress& progress);
 void register_stage(const Job& job, RunState& state, const Progress& progress);
 void learn_stage(const Job& job, RunState& state, const Progress& progress);
 void zoomout_stage(const Job& job, RunState& state, const Progress& progress);
 void fit_stage(const Job& job, RunState& state, const Progress& progress);
-/// Principal components, and analysis.h5. For one rank.
+/// Principal components, and analysis.h5, in the order of the folder's input. For one rank.
 void write_analysis(const Job& job, const RunState& state, const std::filesystem::path& folder,
                     const Progress& progress);
 /// specimens.csv, scores/ and settings.toml, from the analysis.h5 in `run`. For one rank.

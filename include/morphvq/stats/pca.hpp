@@ -27,7 +27,8 @@ struct PrincipalComponents {
 /// How many of the leading components it takes to hold 95% of the variance; at least one.
 [[nodiscard]] Index components_for_most_variance(const VectorD& variances);
 
-/// Two sets of variables side by side, centred, each scaled to a total variance of one.
-[[nodiscard]] MatrixD join_at_equal_variance(const MatrixD& left, const MatrixD& right);
+/// Two sets of scores side by side, each scaled to a total variance of one.
+[[nodiscard]] MatrixD join_at_equal_variance(const PrincipalComponents& left,
+                                             const PrincipalComponents& right);
 
 }  // namespace morphvq

@@ -7,4 +7,7 @@ namespace morphvq {
 /// centred, of unit centroid size and rotated onto the mean. Nothing is mirrored.
 [[nodiscard]] MatrixD procrustes_coordinates(MatrixD configurations);
 
+/// The same with the mean of the reference rows alone, on which the others have no influence.
+[[nodiscard]] MatrixD procrustes_coordinates(MatrixD configurations, const Indices& reference_rows);
+
 }  // namespace morphvq
