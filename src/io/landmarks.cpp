@@ -1,108 +1,190 @@
 #include "morphvq/io/landmarks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
-#include <map>
 
-#include "morphvq/base/error.hpp"
-#include "morphvq/io/table.hpp"
+#include "delimited_text.hpp"
+#include "landmark_formats.hpp"
+#include "morphvq/io/file_bytes.hpp"
 #include "text.hpp"
 
 namespace morphvq {
 namespace {
 
-std::vector<std::string> landmark_columns() { return {"specimen", "landmark", "x", "y", "z"}; }
-
-void refuse_other_landmark_formats(const std::filesystem::path& file) {
-  constexpr std::array extensions{".fcsv", ".json", ".tps", ".pts",           ".nts",
-                                  ".dta",  ".pp",   ".am",  ".landmarkascii", ".particles"};
-  const auto* found = std::find(extensions.begin(), extensions.end(), lower_case_extension(file));
-  if (found == extensions.end()) return;
-  throw InputError(fmt::format(
-      "{}: this landmark format cannot be read. Give a CSV table with the columns specimen, "
-      "landmark, x, y and z.",
-      file.string()));
+/// Morphologika has no extension of its own.
+PointLists parse_plain_landmarks(const LandmarkText& source) {
+  const bool has_sections =
+      lower_case(source.text().substr(0, 4096)).find("[individuals]") != std::string::npos;
+  return has_sections ? parse_morphologika(source) : parse_landmark_table(source);
 }
 
-/// Numbers names in the order of their first appearance.
-struct NameOrder {
-  std::vector<std::string> names;
-  std::map<std::string, int> numbers;
-
-  int number_of(const std::string& name) {
-    const auto [entry, is_new] = numbers.try_emplace(name, static_cast<int>(names.size()));
-    if (is_new) names.push_back(name);
-    return entry->second;
-  }
+struct LandmarkFormat {
+  std::string_view extension;
+  PointLists (*parse)(const LandmarkText&);
 };
 
-class LandmarkCollector {
- public:
-  void add(const Table& table) {
-    const int specimen_column = table.column("specimen");
-    const int label_column = table.column("landmark");
-    const auto xs = table.numbers("x");
-    const auto ys = table.numbers("y");
-    const auto zs = table.numbers("z");
-    for (std::size_t i = 0; i < table.rows.size(); ++i) {
-      const TableRow& row = table.rows[i];
-      const std::string& specimen = row.cells[specimen_column];
-      const std::string& label = row.cells[label_column];
-      if (specimen.empty() || label.empty()) {
-        table.fail(row, "the specimen or the landmark has no name. Give both on every row.");
-      }
-      std::optional<Point> point;
-      if (xs[i] && ys[i] && zs[i]) point = Point(*xs[i], *ys[i], *zs[i]);
-      if (!points_[specimens_.number_of(specimen)]
-               .emplace(labels_.number_of(label), point)
-               .second) {
-        table.fail(row, fmt::format("{} already has a landmark {}. Remove or rename one of them.",
-                                    excerpt(specimen), excerpt(label)));
-      }
+constexpr std::array<LandmarkFormat, 14> landmark_formats{{{".mrk.json", parse_markups},
+                                                           {".json", parse_markups},
+                                                           {".fcsv", parse_fcsv},
+                                                           {".tps", parse_tps},
+                                                           {".nts", parse_nts},
+                                                           {".dta", parse_nts},
+                                                           {".pts", parse_idav_points},
+                                                           {".pp", parse_picked_points},
+                                                           {".landmarkascii", parse_avizo},
+                                                           {".am", parse_avizo},
+                                                           {".csv", parse_plain_landmarks},
+                                                           {".tsv", parse_plain_landmarks},
+                                                           {".txt", parse_plain_landmarks},
+                                                           {".particles", parse_plain_landmarks}}};
+
+std::optional<LandmarkFormat> landmark_format_of(const std::filesystem::path& file) {
+  const std::string name = lower_case(file.filename().string());
+  for (const LandmarkFormat& format : landmark_formats) {
+    if (name.ends_with(format.extension)) return format;
+  }
+  return std::nullopt;
+}
+
+/// Drops the points that IDAV's code marks as missing, which has spread to other formats.
+void check_listed_points(PointList& list) {
+  constexpr double missing_code = 9999;
+  constexpr double farthest = 1e30;  // Squares of distances stay finite.
+  if (list.points.size() > max_landmarks) {
+    throw InputError(fmt::format("{}: {} points are more than the {} that a specimen may have.",
+                                 list.origin, list.points.size(), max_landmarks));
+  }
+  for (ListedPoint& point : list.points) {
+    if (point.position == Point::Constant(missing_code)) point.position.reset();
+    if (point.position && point.position->cwiseAbs().maxCoeff() > farthest) {
+      throw InputError(
+          fmt::format("{}: a coordinate is beyond {}. Correct it, or mark the point as missing.",
+                      list.origin, farthest));
     }
   }
+}
 
-  [[nodiscard]] std::vector<LandmarkSet> sets() const {
-    std::vector<LandmarkSet> sets;
-    for (const auto& [specimen, by_label] : points_) {
-      LandmarkSet set{specimens_.names[specimen], {}, Points(std::ssize(by_label), 3)};
-      for (const auto& [label, point] : by_label) {
-        if (!point) continue;
-        set.points.row(std::ssize(set.labels)) = *point;
-        set.labels.push_back(labels_.names[label]);
-      }
-      set.points.conservativeResize(std::ssize(set.labels), 3);
-      if (!set.labels.empty()) sets.push_back(std::move(set));
+std::vector<std::filesystem::path> landmark_files_in(const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> files;
+  std::error_code error;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
+    const std::filesystem::path& file = entry.path();
+    std::error_code unreadable;  // Left for the reader to report.
+    if (file.filename().string().starts_with('.') || entry.is_directory(unreadable)) continue;
+    if (landmark_format_of(file)) files.push_back(file);
+  }
+  if (error) {
+    throw InputError(fmt::format("{}: cannot be read ({}). Check its permissions.", folder.string(),
+                                 error.message()));
+  }
+  std::sort(files.begin(), files.end());
+  return files;
+}
+
+/// Reads on past a faulty file, so that one message lists all.
+struct LandmarkFiles {
+  PointLists lists;
+  std::vector<std::filesystem::path> files;
+  std::vector<std::string> passed_over;
+  std::vector<std::string> problems;
+
+  void add_file(const std::filesystem::path& file) {
+    // Avizo's volumes and binary landmarks are told apart by their header, and are not text.
+    const std::optional<LandmarkFormat> format = landmark_format_of(file);
+    const bool may_be_binary = format && format->parse == parse_avizo;
+    for (PointList& list :
+         parse_landmarks(file, may_be_binary ? read_bytes(file) : read_unicode(file))) {
+      lists.push_back(std::move(list));
     }
-    return sets;
+    files.push_back(file);
   }
 
- private:
-  NameOrder specimens_;
-  NameOrder labels_;
-  /// By specimen and label. Missing points are kept, so that their repetition is noticed too.
-  std::map<int, std::map<int, std::optional<Point>>> points_;
+  void add_folder(const std::filesystem::path& folder) {
+    const std::size_t before = files.size() + problems.size();
+    for (const std::filesystem::path& file : landmark_files_in(folder)) {
+      try {
+        add_file(file);
+      } catch (const NotLandmarks&) {
+        passed_over.push_back(file.string());
+      } catch (const InputError& error) {
+        problems.emplace_back(error.what());
+      }
+    }
+    if (files.size() + problems.size() == before) throw NotLandmarks(folder);
+  }
+
+  void add(const std::filesystem::path& path) {
+    try {
+      std::error_code unreadable;
+      std::filesystem::is_directory(path, unreadable) ? add_folder(path) : add_file(path);
+    } catch (const InputError& error) {
+      problems.emplace_back(error.what());
+    }
+  }
 };
 
 }  // namespace
 
-std::vector<LandmarkSet> read_landmarks(const std::vector<std::filesystem::path>& files) {
-  LandmarkCollector collector;
-  for (const std::filesystem::path& file : files) {
-    refuse_other_landmark_formats(file);
-    collector.add(read_table(file, landmark_columns()));
+PointLists parse_landmarks(const std::filesystem::path& file, std::string_view text) {
+  const std::string extension = file.extension().string();
+  const LandmarkFormat format =
+      landmark_format_of(file).value_or(LandmarkFormat{extension, parse_plain_landmarks});
+  const std::string name = file.filename().string();
+  const std::string stem = name.substr(0, name.size() - format.extension.size());
+  PointLists lists = format.parse({file, text});
+  for (std::size_t i = 0; i < lists.size(); ++i) {
+    PointList& list = lists[i];
+    if (lists.size() > 1 && list.names.empty()) list.names = {fmt::format("{}_{}", stem, i + 1)};
+    // Programs fill a lone record's ID with a number, but a table's names are the user's.
+    const bool is_named_by_row = format.parse == parse_plain_landmarks && !list.origin.empty();
+    if (lists.size() == 1 && (list.names.empty() || !is_named_by_row)) {
+      list.names.insert(list.names.begin(), stem);
+    }
+    if (list.origin.empty()) list.origin = file.string();
+    check_listed_points(list);
   }
-  return collector.sets();
+  std::erase_if(lists, [](const PointList& list) {
+    return std::none_of(list.points.begin(), list.points.end(),
+                        [](const ListedPoint& point) { return point.position.has_value(); });
+  });
+  if (lists.empty()) throw NotLandmarks(file);
+  return lists;
 }
 
-void write_landmarks(const std::filesystem::path& file, const std::vector<LandmarkSet>& sets) {
-  CsvWriter csv(landmark_columns());
-  for (const LandmarkSet& set : sets) {
-    for (Index i = 0; i < set.points.rows(); ++i) {
-      csv.text(set.specimen).text(set.labels.at(i));
-      csv.number(set.points(i, 0)).number(set.points(i, 1)).number(set.points(i, 2)).end_row();
+LandmarkCollection read_landmark_collection(const std::vector<std::filesystem::path>& paths) {
+  LandmarkFiles found;
+  for (const std::filesystem::path& path : paths) found.add(path);
+  if (!found.problems.empty())
+    throw InputError(fmt::format("{}", fmt::join(found.problems, "\n  ")));
+  LandmarkCollection collection = match_labels(found.lists);
+  collection.passed_over = std::move(found.passed_over);
+  collection.files = std::move(found.files);
+  return collection;
+}
+
+std::vector<LandmarkSet> read_landmarks(const std::vector<std::filesystem::path>& paths) {
+  const LandmarkCollection collection = read_landmark_collection(paths);
+  std::vector<LandmarkSet> sets;
+  for (const GivenLandmarks& given : collection.specimens) {
+    sets.push_back({given.names.front(), {}, given.points});
+    for (const int label : given.labels) sets.back().labels.push_back(collection.labels[label]);
+  }
+  return sets;
+}
+
+void write_landmarks(const std::filesystem::path& file, const std::vector<LandmarkSet>& sets,
+                     const std::vector<VectorD>& uncertainties) {
+  std::vector<std::string> header{"specimen", "landmark", "x", "y", "z"};
+  if (!uncertainties.empty()) header.emplace_back("uncertainty");
+  CsvWriter csv(std::move(header));
+  for (std::size_t s = 0; s < sets.size(); ++s) {
+    for (Index i = 0; i < sets[s].points.rows(); ++i) {
+      csv.text(sets[s].specimen).text(sets[s].labels.at(i));
+      for (const double coordinate : sets[s].points.row(i)) csv.number(coordinate);
+      if (!uncertainties.empty()) csv.number(static_cast<float>(uncertainties.at(s)[i]));
+      csv.end_row();
     }
   }
   csv.save(file);

@@ -126,7 +126,7 @@ TEST(Landmarks, RefuseRepeatsShortRowsAndOtherFormats) {
   EXPECT_THAT(input_error_of([&] { return landmarks_from(text + "b,tip,1,2"); }),
               HasSubstr("ends before the column z"));
   EXPECT_THAT(input_error_of([&] { return read_landmarks({folder.write("a.mrk.json", "{}")}); }),
-              HasSubstr("this landmark format cannot be read"));
+              HasSubstr("found no landmarks"));
 }
 
 }  // namespace
