@@ -79,7 +79,7 @@ add_module(hsn USES maps)
 
 add_module(latent USES maps)
 
-add_module(stats USES base)
+add_module(stats USES base LIBRARIES PkgConfig::Lapack)
 
 # Programs that use it link morphvq_cuda too, and its tests the emulation instead.
 add_module(device USES parallel)
