@@ -1,11 +1,8 @@
 #include "morphvq/analysis/landmark_transfer.hpp"
 
-#include <fmt/format.h>
+#include <cmath>
+#include <map>
 
-#include <algorithm>
-
-#include "morphvq/analysis/records.hpp"
-#include "morphvq/io/specimen_names.hpp"
 #include "morphvq/maps/embedded_surface.hpp"
 #include "morphvq/mesh/closest_point.hpp"
 #include "morphvq/mesh/geometry.hpp"
@@ -16,137 +13,137 @@
 namespace morphvq {
 namespace {
 
-/// All templates' points on the limit shape.
-struct LatentLandmarks {
-  std::vector<std::string> labels;
-  Matrix embedded;   ///< One row a given point.
-  Indices label;     ///< For each row.
-  Indices specimen;  ///< For each row.
-  Points offsets;    ///< For each row, from the surface to the point, in the common frame.
-  Points given;      ///< For each row, in its file's frame.
+/// The embedding of an analysis without anchors has a scale of its own.
+double length_of_embedding_unit(const SpecimenSurface& surface) {
+  const auto spread = [](const auto& table) {
+    const auto rows = table.topRows(std::min<Index>(table.rows(), 256));  // These cover it evenly.
+    return (rows.rowwise() - rows.colwise().mean().eval()).norm();
+  };
+  return spread(surface.mesh.vertices) / spread(surface.embedding);
+}
+
+/// One template's word on one landmark.
+struct LandmarkVote {
+  Point point;
+  double variance = 0;
 };
 
-SpecimenSurface read_surface(const Store& analysis, int specimen) {
-  return analysis.read<SpecimenSurface>(specimen_path(specimen, "surface"));
-}
-
-void append_rows(auto& table, const auto& rows) {
-  table.conservativeResize(table.rows() + rows.rows(), rows.cols());
-  table.bottomRows(rows.rows()) = rows;
-}
-
-void add_template(LatentLandmarks& marks, int specimen, const SpecimenSurface& surface,
-                  const LandmarkSet& set) {
-  constexpr double most_gap = 0.05;  // Of √area; points placed by hand lie within a tenth of this.
-  const SurfaceLocator locator(surface.mesh);
-  std::vector<SurfacePoint> feet;
-  Points offsets(set.points.rows(), 3);
-  for (Index i = 0; i < offsets.rows(); ++i) {
-    const Point point = surface.frame.to_common(set.points.row(i));
-    feet.push_back(locator.closest(point));
-    offsets.row(i) = point - position(surface.mesh, feet.back());
-  }
-  if (const double mean_gap = offsets.rowwise().norm().mean(); mean_gap > most_gap) {
-    throw InputError(fmt::format(
-        "the landmarks of {} lie on average {:.3g} file units off its surface. Give them in the "
-        "frame and units of its mesh file; RAS in place of LPS is a common cause.",
-        set.specimen, mean_gap * surface.frame.scale));
-  }
-  append_rows(marks.embedded, interpolate_on_faces(surface.mesh.faces, surface.embedding, feet));
-  append_rows(marks.offsets, offsets);
-  append_rows(marks.given, set.points);
-  for (const std::string& label : set.labels) {
-    const auto found = std::find(marks.labels.begin(), marks.labels.end(), label);
-    marks.label.push_back(static_cast<int>(found - marks.labels.begin()));
-    marks.specimen.push_back(specimen);
-    if (found == marks.labels.end()) marks.labels.push_back(label);
-  }
-}
-
-LatentLandmarks embed_templates(const Store& analysis, const std::vector<std::string>& names,
-                                const std::vector<LandmarkSet>& templates) {
-  if (templates.empty()) throw InputError("the template files hold no landmarks");
-  LatentLandmarks marks;
-  std::vector<std::string> problems;
-  for (const LandmarkSet& set : templates) {
-    try {
-      const std::optional<int> specimen = find_specimen(names, set.specimen);
-      if (!specimen) {
-        throw InputError(fmt::format(
-            "the template {} is not a specimen of this run. Name it as in specimens.csv, or remove "
-            "its rows.",
-            set.specimen));
-      }
-      add_template(marks, *specimen, read_surface(analysis, *specimen), set);
-    } catch (const InputError& error) {
-      problems.emplace_back(error.what());
-    }
-  }
-  if (!problems.empty()) throw InputError(fmt::format("{}", fmt::join(problems, "\n  ")));
-  return marks;
-}
-
-/// Like the mean for points within `spread` of each other and like the median beyond, so that one
-/// stray template does little harm.
-Point robust_centre(const Points& points, double spread) {
+/// Like the weighted mean for points within `spread` of each other and like the median beyond, so
+/// that one stray template does little harm.
+Point robust_centre(const std::vector<LandmarkVote>& votes) {
   constexpr int iterations = 20;
-  Point centre = points.colwise().mean();
-  for (int iteration = 0; iteration < iterations; ++iteration) {
-    const VectorD weights =
-        ((points.rowwise() - centre).rowwise().squaredNorm().array() + spread * spread).rsqrt();
-    centre = weights.transpose() * points / weights.sum();
+  constexpr double spread = 0.02;
+  Point centre = Point::Zero();
+  for (int iteration = 0; iteration <= iterations; ++iteration) {
+    Point sum = Point::Zero();
+    double total = 0;
+    for (const auto& [point, variance] : votes) {
+      const double distance = iteration == 0 ? 0 : (point - centre).norm();
+      const double weight = 1 / (variance * std::hypot(distance, spread));
+      sum += weight * point;
+      total += weight;
+    }
+    centre = sum / total;
   }
   return centre;
 }
 
-Points carry_to(kernels::Device& device, const LatentLandmarks& marks, int specimen,
-                const SpecimenSurface& surface) {
-  constexpr double usual_spread = 0.02;
-  const std::vector<SurfacePoint> found =
-      locate_in_embedding(device, surface.mesh.faces, surface.embedding, marks.embedded);
-  std::vector<Indices> rows_of(marks.labels.size());
-  for (int row = 0; row < std::ssize(found); ++row) rows_of[marks.label[row]].push_back(row);
-
-  const SurfaceLocator locator(surface.original);
-  Points result(marks.labels.size(), 3);
-  for (Index label = 0; label < result.rows(); ++label) {
-    const Indices& rows = rows_of[label];
-    const auto own = std::find_if(rows.begin(), rows.end(),
-                                  [&](int row) { return marks.specimen[row] == specimen; });
-    if (own != rows.end()) {
-      result.row(label) = marks.given.row(*own);
-      continue;
-    }
-    // With their offsets, the estimates for a tip meet above it, and not under the surface.
-    Points estimates = marks.offsets(rows, Eigen::all);
-    for (Index i = 0; i < estimates.rows(); ++i)
-      estimates.row(i) += position(surface.mesh, found[rows[i]]);
-    const Point centre = surface.frame.to_file(robust_centre(estimates, usual_spread));
-    result.row(label) = position(surface.original, locator.closest(centre));
+/// The true point scatters about the centre as a template's does, and the centre less so with each
+/// of T templates: u² = (1 + 1/T) s². The scatter s² is the votes' own, pooled with what their
+/// uncertainties predict; a single vote keeps its uncertainty.
+double pooled_uncertainty(const std::vector<LandmarkVote>& votes, const Point& centre) {
+  constexpr double prediction_weight = 2;
+  constexpr double most_scatter = 3;  // A stray vote hardly moves the centre.
+  const auto count = static_cast<double>(votes.size());
+  double precision = 0;
+  double scatter = 0;
+  for (const auto& [point, variance] : votes) {
+    precision += 1 / variance;
+    scatter += std::min((point - centre).squaredNorm() / variance, most_scatter);
   }
-  return result;
+  const double pooled =
+      (prediction_weight / 2 + scatter) * count / precision / (prediction_weight + count - 1);
+  return std::sqrt((1 + 1 / count) * pooled);
 }
 
 }  // namespace
 
-std::vector<LandmarkSet> transfer_landmarks(const Communicator& comm, kernels::Device& device,
-                                            const std::filesystem::path& run,
-                                            const std::vector<LandmarkSet>& templates) {
-  ShapeTable<LandmarkSet> sets;
+SpecimenSurface read_remeshed_surface(const Store& analysis, int specimen) {
+  SpecimenSurface surface;
+  surface.frame = analysis.read<Frame>(specimen_path(specimen, "surface/frame"));
+  surface.mesh = analysis.read<TriangleMesh>(specimen_path(specimen, "surface/mesh"));
+  surface.embedding = analysis.read<Matrix>(specimen_path(specimen, "surface/embedding"));
+  return surface;
+}
+
+EmbeddedLandmarks embed_landmarks(const PlacedLandmarks& set, const SpecimenSurface& surface) {
+  const SurfaceLocator locator(surface.mesh);
+  EmbeddedLandmarks marks{set.specimen, set.labels, set.points, set.points, {}};
+  std::vector<SurfacePoint> feet;
+  for (Index i = 0; i < set.points.rows(); ++i) {
+    marks.points.row(i) = surface.frame.to_common(set.points.row(i));
+    feet.push_back(locator.closest(marks.points.row(i)));
+    marks.offsets.row(i) = marks.points.row(i) - position(surface.mesh, feet.back());
+  }
+  marks.embedded = interpolate_on_faces(surface.mesh.faces, surface.embedding, feet);
+  return marks;
+}
+
+std::vector<EmbeddedLandmarks> embed_landmarks(const Communicator& comm, const Store& analysis,
+                                               const std::vector<PlacedLandmarks>& sets) {
+  ShapeTable<EmbeddedLandmarks> marks(sets.size());
+  const Indices owned = owned_shapes(comm, sets.size());
   share_input_errors(comm, [&] {
-    const Store analysis = open_analysis(run);
-    const auto names = analysis.read<InputRecord>("input").names;
-    const LatentLandmarks marks = embed_templates(analysis, names, templates);
-    const Indices owned = owned_shapes(comm, names.size());
-    sets.resize(names.size());
     parallel_for(owned.size(), [&](int i) {
-      const int specimen = owned[i];
-      sets[specimen] = {names[specimen], marks.labels,
-                        carry_to(device, marks, specimen, read_surface(analysis, specimen))};
+      const PlacedLandmarks& set = sets[owned[i]];
+      marks[owned[i]] = embed_landmarks(set, read_remeshed_surface(analysis, set.specimen));
     });
   });
-  share_with_all(comm, sets);
-  return sets;
+  share_with_all(comm, marks);
+  return marks;
+}
+
+LandmarkEstimates estimate_landmarks(kernels::Device& device, const EmbeddedLandmarks& from,
+                                     const SpecimenSurface& to) {
+  // Fitted to the errors on molars, mandibles and skulls, in units of √area.
+  constexpr double least_error = 0.002;
+  constexpr double error_per_misfit = 0.5;
+  constexpr double error_per_move = 0.3;
+  const std::vector<SurfacePoint> found =
+      locate_in_embedding(device, to.mesh.faces, to.embedding, from.embedded);
+  Points points(found.size(), 3);
+  for (Index i = 0; i < points.rows(); ++i) points.row(i) = position(to.mesh, found[i]);
+  const Vector misfits =
+      (interpolate_on_faces(to.mesh.faces, to.embedding, found) - from.embedded).rowwise().norm();
+  const double mean_move = (points + from.offsets - from.points).rowwise().norm().mean();
+  return {points,
+          least_error + error_per_move * mean_move +
+              error_per_misfit * length_of_embedding_unit(to) * misfits.cast<double>().array()};
+}
+
+CarriedLandmarks carry_landmarks(kernels::Device& device,
+                                 const std::vector<EmbeddedLandmarks>& templates,
+                                 const SpecimenSurface& surface) {
+  std::map<int, std::vector<LandmarkVote>> votes_by_label;
+  for (const EmbeddedLandmarks& marks : templates) {
+    const auto [points, uncertainties] = estimate_landmarks(device, marks, surface);
+    for (Index i = 0; i < points.rows(); ++i) {
+      // With their offsets, the estimates for a tip meet above it, and not under the surface.
+      votes_by_label[marks.labels[i]].push_back(
+          {points.row(i) + marks.offsets.row(i), uncertainties[i] * uncertainties[i]});
+    }
+  }
+  const SurfaceLocator locator(surface.original);
+  CarriedLandmarks carried{{}, Points(votes_by_label.size(), 3), VectorD(votes_by_label.size())};
+  for (const auto& [label, votes] : votes_by_label) {
+    const Index row = std::ssize(carried.labels);
+    const Point centre = robust_centre(votes);
+    carried.points.row(row) =
+        position(surface.original, locator.closest(surface.frame.to_file(centre)));
+    carried.uncertainties[row] = surface.frame.scale * pooled_uncertainty(votes, centre);
+    carried.labels.push_back(label);
+  }
+  return carried;
 }
 
 }  // namespace morphvq

@@ -1,57 +1,153 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <memory>
 #include <string>
 
 #include "commands.hpp"
-#include "morphvq/analysis/landmark_transfer.hpp"
+#include "morphvq/analysis/landmark_templates.hpp"
+#include "morphvq/io/landmark_writers.hpp"
 #include "morphvq/parallel/shared_errors.hpp"
+#include "morphvq/parallel/threads.hpp"
+#include "morphvq/study/findings.hpp"
 
 namespace morphvq {
 namespace {
 
 struct LandmarksOptions {
-  std::string run;
-  std::vector<std::string> templates;
-  std::string output;
+  std::filesystem::path run;
+  std::vector<std::filesystem::path> templates;
+  std::filesystem::path output;
+  int suggestions = 0;
   std::string device;
 };
 
-void carry_landmarks(const Communicator& comm, const LandmarksOptions& options) {
-  const auto file = std::filesystem::path(options.output) / "landmarks.csv";
-  std::vector<LandmarkSet> templates;
-  share_input_errors(comm, [&] {
-    templates = read_landmarks({options.templates.begin(), options.templates.end()});
-    for (const std::string& given : options.templates) {
-      if (std::filesystem::exists(file) && std::filesystem::equivalent(given, file)) {
-        throw InputError(fmt::format(
-            "the result would replace the templates in {}. Choose another folder with -o.", given));
-      }
+/// Where the carried landmarks go.
+struct LandmarkOutputs {
+  std::filesystem::path folder;
+
+  [[nodiscard]] std::filesystem::path table() const { return folder / "landmarks.csv"; }
+  [[nodiscard]] std::filesystem::path wide_table() const { return folder / "landmarks_wide.csv"; }
+  [[nodiscard]] std::filesystem::path tps() const { return folder / "landmarks.tps"; }
+  [[nodiscard]] std::filesystem::path markups(const std::string& specimen) const {
+    return folder / "markups" / (specimen + ".mrk.json");
+  }
+
+  void refuse_to_replace(const std::filesystem::path& given) const {
+    const std::filesystem::path file = std::filesystem::weakly_canonical(given);
+    for (const auto& output :
+         {table(), wide_table(), tps(), markups(file.stem().stem().string())}) {
+      std::error_code absent;
+      if (!std::filesystem::equivalent(file, output, absent)) continue;
+      throw InputError(fmt::format(
+          "the result would replace the templates in {}. Choose another folder with -o.",
+          given.string()));
     }
+  }
+
+  void write(const std::vector<std::string>& names, const std::vector<std::string>& labels,
+             const std::vector<CarriedLandmarks>& carried) const {
+    std::vector<LandmarkSet> sets;
+    std::vector<VectorD> uncertainties;
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      sets.push_back({names[i], labels, carried[i].points});
+      uncertainties.push_back(carried[i].uncertainties);
+    }
+    parallel_for(sets.size(), [&](int i) { write_markups(markups(names[i]), sets[i]); });
+    write_tps(tps(), sets);
+    write_wide_csv(wide_table(), sets);
+    write_landmarks(table(), sets, uncertainties);
+  }
+};
+
+void caution_about(std::string_view sentence, const std::vector<std::string>& subjects) {
+  if (!subjects.empty()) fmt::print(stderr, "{}: {}.\n", sentence, some_names(subjects));
+}
+
+void point_out_flagged(const Store& analysis, const std::vector<std::string>& names,
+                       const Templates& templates) {
+  std::vector<std::string> flagged_templates;
+  std::vector<std::string> flagged_targets;
+  for (const int specimen : flagged_specimens(analysis)) {
+    const bool is_template = std::any_of(templates.placed.begin(), templates.placed.end(),
+                                         [&](const auto& set) { return set.specimen == specimen; });
+    (is_template ? flagged_templates : flagged_targets).push_back(names[specimen]);
+  }
+  caution_about("These templates are flagged in specimens.csv, and may mislead", flagged_templates);
+  caution_about("These specimens are flagged in specimens.csv, so check their landmarks",
+                flagged_targets);
+}
+
+void carry_templates(const Communicator& comm, const LandmarksOptions& options,
+                     const Store& analysis, const std::vector<std::string>& names) {
+  const LandmarkOutputs outputs{options.output};
+  LandmarkCollection given;
+  share_input_errors(comm, [&] {
+    given = read_landmark_collection(options.templates);
+    for (const std::filesystem::path& file : given.files) outputs.refuse_to_replace(file);
   });
   kernels::Device& device = start_device(comm, options.device);
-  const auto sets = transfer_landmarks(comm, device, options.run, templates);
+  const Templates templates = check_templates(comm, device, analysis, given);
+  const std::vector<CarriedLandmarks> carried = carry_to_all(comm, device, analysis, templates);
   if (!comm.is_root()) return;
-  write_landmarks(file, sets);
-  fmt::print(stderr, "Device: {3}\n{0} landmarks on each of {1} specimens are in {2}\n",
-             sets.front().labels.size(), sets.size(), file.string(), device.name());
+
+  std::vector<std::string> labels;
+  std::vector<std::string> unplaced;
+  const Indices& placed = carried.front().labels;
+  for (int label = 0; label < std::ssize(given.labels); ++label) {
+    const bool is_placed = std::binary_search(placed.begin(), placed.end(), label);
+    (is_placed ? labels : unplaced).push_back(given.labels[label]);
+  }
+  outputs.write(names, labels, carried);
+  fmt::print(stderr, "Device: {}\n", device.name());
+  caution_about("These files hold no landmarks", given.passed_over);
+  for (const std::string& caution : templates.cautions) fmt::print(stderr, "{}\n", caution);
+  caution_about("No template has these landmarks, so they are left out", unplaced);
+  point_out_flagged(analysis, names, templates);
+  fmt::print(stderr, "{} landmarks on each of {} specimens are in {}\n", labels.size(),
+             names.size(), outputs.table().string());
+}
+
+void execute_landmarks(const Communicator& comm, const LandmarksOptions& options) {
+  std::optional<Store> analysis;
+  std::vector<std::string> names;
+  share_input_errors(comm, [&] {
+    if (options.templates.empty() && options.suggestions == 0) {
+      throw InputError("give --templates and -o, or ask for templates with --suggest");
+    }
+    analysis = open_analysis(options.run);
+    names = analysis->read<InputRecord>("input").names;
+  });
+  if (options.suggestions == 0) {
+    carry_templates(comm, options, *analysis, names);
+  } else if (comm.is_root()) {
+    for (const int specimen : suggest_templates(*analysis, options.suggestions)) {
+      fmt::print("{}\n", names[specimen]);
+    }
+  }
 }
 
 }  // namespace
 
 Command add_landmarks_command(CLI::App& app) {
+  constexpr int most_suggestions = 100;
   const auto options = std::make_shared<LandmarksOptions>();
   CLI::App* landmarks =
       app.add_subcommand("landmarks", "Carry templates' landmarks to every specimen");
   landmarks->add_option("RUN", options->run, "The folder of a finished run")->required();
+  CLI::Option* templates = landmarks->add_option(
+      "--templates", options->templates,
+      "Landmark files, or folders of them, for one or more specimens of the run");
+  templates->needs(landmarks->add_option(
+      "-o,--output", options->output, "The folder for landmarks.csv, and for the other formats"));
   landmarks
-      ->add_option("--templates", options->templates,
-                   "Tables specimen,landmark,x,y,z for one or more specimens of the run")
-      ->required();
-  landmarks->add_option("-o,--output", options->output, "The folder for landmarks.csv")->required();
+      ->add_option("--suggest", options->suggestions,
+                   "Only name this many specimens that are most worth landmarking by hand")
+      ->check(CLI::Range(1, most_suggestions))
+      ->excludes(templates);
   add_device_option(*landmarks, options->device);
   landmarks->footer("Example: morphvq landmarks analysis --templates placed.csv -o carried");
-  return {landmarks, [options](const Communicator& comm) { carry_landmarks(comm, *options); }};
+  return {landmarks, [options](const Communicator& comm) { execute_landmarks(comm, *options); }};
 }
 
 }  // namespace morphvq
