@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "folded_text.hpp"
 #include "morphvq/io/table.hpp"
 #include "text.hpp"
 
@@ -37,19 +38,46 @@ std::vector<std::string> scale_column(const Table& table) {
   return values;
 }
 
+/// In AA, Aa and aaBb the letter case is the meaning.
+bool is_genotype(std::string_view folded) {
+  for (; folded.size() >= 2 && folded[0] == folded[1]; folded.remove_prefix(2)) {
+    if (!is_letter(folded[0])) return false;
+  }
+  return folded.empty();
+}
+
+/// Gives labels that differ only in letter case their commonest spelling.
+void unify_spellings(std::vector<std::string>& labels) {
+  std::map<std::string, std::map<std::string, int>> spellings;
+  for (const std::string& label : labels) ++spellings[folded_text(label)][label];
+  for (std::string& label : labels) {
+    const std::string folded = folded_text(label);
+    if (is_genotype(folded)) continue;
+    const auto& counts = spellings[folded];
+    label = std::max_element(counts.begin(), counts.end(), [](const auto& a, const auto& b) {
+              return a.second < b.second;
+            })->first;
+  }
+}
+
 std::vector<std::string> text_column(const Table& table, std::string_view name) {
   const int column = table.column(name);
   std::vector<std::string> values;
   for (const TableRow& row : table.rows) {
     values.push_back(is_missing(row.cells[column]) ? "" : row.cells[column]);
   }
+  unify_spellings(values);
   return values;
 }
 
 }  // namespace
 
 Groups read_groups(const std::filesystem::path& file) {
-  const Table table = read_table(file, {"specimen"});
+  Table table = read_table(file, {"specimen"});
+  // A row of units has no name, and stands right under the header.
+  if (table.rows.size() > 1 && table.rows[0].cells[table.column("specimen")].empty()) {
+    table.rows.erase(table.rows.begin());
+  }
   Groups groups{specimen_column(table), {}, table};
   for (const std::string& name : table.header) {
     if (name == "specimen") continue;

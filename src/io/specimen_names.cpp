@@ -1,26 +1,19 @@
 #include "morphvq/io/specimen_names.hpp"
 
-#include <utf8proc.h>
-
 #include <algorithm>
-#include <cstdlib>
-#include <memory>
 
+#include "folded_text.hpp"
 #include "morphvq/io/mesh_reader.hpp"
 #include "text.hpp"
 
 namespace morphvq {
 namespace {
 
-/// Without letter case, and with accents in one form: macOS keeps them apart from their letters in
-/// file names, and keyboards do not.
-std::string folded_name(std::string_view name) {
-  utf8proc_uint8_t* folded = nullptr;
-  const utf8proc_ssize_t length =
-      utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(name.data()), std::ssize(name),
-                   &folded, static_cast<utf8proc_option_t>(UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD));
-  const std::unique_ptr<void, void (*)(void*)> owner(folded, std::free);
-  return length < 0 ? lower_case(name) : std::string(folded, folded + length);
+/// Spreadsheets drop them from a name that is a number.
+std::string_view without_leading_zeros(std::string_view name) {
+  if (!std::all_of(name.begin(), name.end(), is_digit)) return name;
+  while (name.size() > 1 && name.front() == '0') name.remove_prefix(1);
+  return name;
 }
 
 /// A quick test that rules out nearly all names before any is folded.
@@ -43,13 +36,17 @@ std::optional<int> find_specimen(const std::vector<std::string>& names, std::str
     const auto exact = std::find(names.begin(), names.end(), wanted);
     if (exact != names.end()) return static_cast<int>(exact - names.begin());
   }
-  const std::string folded_written = folded_name(written);
-  const std::string folded_stem = folded_name(stem);
+  const std::string folded_written = folded_text(written);
+  const std::string folded_stem = folded_text(stem);
+  const auto is_alike = [&](std::string_view name) {
+    if (without_leading_zeros(name) == written) return true;
+    if (!same_digits(name, written)) return false;
+    const std::string folded = folded_text(name);
+    return folded == folded_written || folded == folded_stem;
+  };
   std::optional<int> alike;
   for (int i = 0; i < std::ssize(names); ++i) {
-    if (!same_digits(names[i], written)) continue;
-    const std::string folded = folded_name(names[i]);
-    if (folded != folded_written && folded != folded_stem) continue;
+    if (!is_alike(names[i])) continue;
     if (alike) return std::nullopt;
     alike = i;
   }

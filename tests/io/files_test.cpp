@@ -56,6 +56,8 @@ TEST(SpecimenNames, PrefersTheExactNameAndNeverGuesses) {
   EXPECT_EQ(find_specimen(names, "Pan.STL"), 0);
   EXPECT_EQ(find_specimen(names, "c.parvulus.obj"), 3);
   EXPECT_EQ(find_specimen({"cra\u0302ne 1", "crane 1"}, "CR\u00c2NE 1.vtk"), 0);
+  EXPECT_EQ(find_specimen({"0120", "0012"}, "12"), 1);
+  EXPECT_EQ(find_specimen({"012", "0012"}, "12"), std::nullopt);
   EXPECT_EQ(find_specimen(names, "PAN"), std::nullopt);
   EXPECT_EQ(find_specimen(names, "C.Pauper"), std::nullopt);
 }

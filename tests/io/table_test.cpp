@@ -129,5 +129,13 @@ TEST(Landmarks, RefuseRepeatsShortRowsAndOtherFormats) {
               HasSubstr("found no landmarks"));
 }
 
+TEST(Groups, PassesOverARowOfUnitsAndUnifiesLetterCaseButNotGenotypes) {
+  const Groups groups = read_groups(ScratchFolder().write(
+      "a.csv", "specimen,genus,type,scale\n,,,mm\na,PAN,AA,1\nb,Pan,Aa,1\nc,Pan,aa,1\n"));
+  EXPECT_THAT(groups.specimens, testing::ElementsAre("a", "b", "c"));
+  EXPECT_THAT(groups.columns.at("genus"), testing::Each("Pan"));
+  EXPECT_THAT(groups.columns.at("type"), testing::ElementsAre("AA", "Aa", "aa"));
+}
+
 }  // namespace
 }  // namespace morphvq

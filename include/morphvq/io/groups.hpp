@@ -13,6 +13,7 @@ struct Groups {
   /// As written, and all different.
   std::vector<std::string> specimens;
   /// For every other column, by its lower-case header, one value a specimen; NA is empty.
+  /// Labels that differ only in letter case have one spelling, unless they are genotypes.
   /// Values of `scale` are positive numbers with a decimal point, whatever the file had.
   std::map<std::string, std::vector<std::string>> columns;
   /// As read: for the order of the columns, and for those that hold numbers.
