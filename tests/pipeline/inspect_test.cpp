@@ -47,7 +47,7 @@ TEST(Inspect, ReportsEveryFileAndNamesWhatStandsOut) {
   const std::string counts =
       std::to_string(first.vertices.rows()) + ',' + std::to_string(first.faces.rows());
   for (const std::string& row : std::vector<std::string>{
-           "bone_0001.ply," + counts + ",1,0,0,0,[0-9.]+,,0,ok,,\n",
+           "bone_0001.ply," + counts + ",1,0,0,0,[0-9.]+,LPS,0,ok,,\n",
            "copy.ply[^\n]*a duplicate of bone_0002\n", "holed.ply[^\n]*,ok,holes filled: 1",
            "metres.ply[^\n]*times smaller[^\n]*metres among",
            "зеркало 1.ply[^\n]*,1,check,faces turned outward,of the other side than most\n"}) {
