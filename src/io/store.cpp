@@ -3,10 +3,14 @@
 #include <fmt/format.h>
 #include <hdf5.h>
 
+#include <cstdlib>
 #include <mutex>
+#include <numeric>
+#include <system_error>
 #include <utility>
 
 #include "morphvq/base/error.hpp"
+#include "morphvq/base/finite.hpp"
 
 namespace morphvq {
 namespace {
@@ -19,6 +23,16 @@ class Hdf5Failure : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// HDF5 buries the system's cause among times, addresses and descriptors.
+std::string in_plain_words(std::string cause) {
+  constexpr std::string_view label = "errno = ";
+  if (const std::size_t place = cause.find(label); place != std::string::npos) {
+    return std::generic_category().message(std::atoi(&cause[place + label.size()]));
+  }
+  std::erase(cause, '\n');
+  return cause;
+}
+
 /// Passes on what a call returned, unless that means failure.
 template <class Result>
 Result checked(Result result) {
@@ -29,8 +43,7 @@ Result checked(Result result) {
     return herr_t{0};
   };
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, &cause);
-  std::erase(cause, '\n');
-  throw Hdf5Failure(cause);
+  throw Hdf5Failure(in_plain_words(cause));
 }
 
 /// Owns an identifier of any kind.
@@ -42,6 +55,8 @@ class Handle {
     if (id_ >= 0) H5Idec_ref(id_);
   }
   [[nodiscard]] hid_t id() const { return id_; }
+  /// Where closing writes, and may fail.
+  void close() { checked(H5Idec_ref(std::exchange(id_, H5I_INVALID_HID))); }
 
  private:
   hid_t id_;
@@ -76,7 +91,7 @@ auto reading(const std::filesystem::path& file, std::string_view what, const Bod
   } catch (const Hdf5Failure& failure) {
     throw InputError(fmt::format(
         "{}: cannot read {} ({}). The file is missing, damaged or not from this version of "
-        "morphvq: restore it, or run the analysis again in a new folder.",
+        "morphvq: restore it, or remove it and repeat `morphvq run`.",
         file.string(), what, failure.what()));
   }
 }
@@ -87,6 +102,7 @@ Handle file_access() {
   Handle access(H5Pcreate(H5P_FILE_ACCESS));
   checked(H5Pset_file_locking(access.id(), false, true));
   checked(H5Pset_libver_bounds(access.id(), H5F_LIBVER_V18, H5F_LIBVER_V18));
+  checked(H5Pset_cache(access.id(), 0, 0, 0, 0));  // Datasets are written and read whole.
   return access;
 }
 
@@ -115,6 +131,31 @@ bool link_exists(hid_t file, const std::string& name) {
   return checked(H5Lexists(file, name.c_str(), H5P_DEFAULT)) > 0;
 }
 
+/// Puts every value under a checksum: that of the dataset's header if it fits there, and otherwise
+/// one for each chunk of rows.
+Handle checksummed_layout(std::vector<hsize_t> extents, hid_t type) {
+  constexpr hsize_t most_header_bytes = 60'000;
+  constexpr hsize_t chunk_bytes = 1U << 20U;
+  Handle properties = without_timestamps(H5P_DATASET_CREATE);
+  const hsize_t bytes = std::accumulate(extents.begin(), extents.end(), hsize_t{H5Tget_size(type)},
+                                        std::multiplies<>());
+  if (bytes <= most_header_bytes) {
+    checked(H5Pset_layout(properties.id(), H5D_COMPACT));
+  } else if (!extents.empty()) {  // HDF5 cannot chunk one long string.
+    const hsize_t chunks = 1 + bytes / chunk_bytes;
+    extents[0] = (extents[0] + chunks - 1) / chunks;
+    checked(H5Pset_chunk(properties.id(), static_cast<int>(extents.size()), extents.data()));
+    checked(H5Pset_fletcher32(properties.id()));
+  }
+  return properties;
+}
+
+template <class T>
+bool are_finite(const void* values, std::size_t count) {
+  return all_finite(Eigen::Map<const Eigen::VectorX<T>>(static_cast<const T*>(values),
+                                                        static_cast<Eigen::Index>(count)));
+}
+
 void write_dataset(hid_t file, const std::string& name, const std::vector<std::size_t>& shape,
                    hid_t type, const void* values) {
   const Handle links = utf8_links();
@@ -126,10 +167,11 @@ void write_dataset(hid_t file, const std::string& name, const std::vector<std::s
   }
   const std::vector<hsize_t> extents(shape.begin(), shape.end());
   const Handle space(H5Screate_simple(static_cast<int>(extents.size()), extents.data(), nullptr));
-  const Handle dataset(H5Dcreate2(file, name.c_str(), type, space.id(), links.id(),
-                                  without_timestamps(H5P_DATASET_CREATE).id(), H5P_DEFAULT));
+  Handle dataset(H5Dcreate2(file, name.c_str(), type, space.id(), links.id(),
+                            checksummed_layout(extents, type).id(), H5P_DEFAULT));
   if (checked(H5Sget_simple_extent_npoints(space.id())) == 0) return;
   checked(H5Dwrite(dataset.id(), type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
+  dataset.close();
 }
 
 Handle open_dataset(hid_t file, const std::string& name) {
@@ -209,6 +251,13 @@ bool Store::has(const std::string& name) const {
 
 void Store::write_numbers(const std::string& name, const Shape& shape, StoreElement element,
                           const void* values) {
+  const std::size_t count =
+      std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies<>());
+  if ((element == StoreElement::float32 && !are_finite<float>(values, count)) ||
+      (element == StoreElement::float64 && !are_finite<double>(values, count))) {
+    throw NotFinite(fmt::format("{} was not written: {} holds numbers that are not finite.",
+                                file_.string(), name));
+  }
   writing(file_, name, [&] { write_dataset(id_, name, shape, native_type(element), values); });
 }
 

@@ -7,6 +7,7 @@
 #include <csignal>
 #include <thread>
 
+#include "morphvq/base/finite.hpp"
 #include "morphvq/io/atomic_file.hpp"
 #include "morphvq/io/file_bytes.hpp"
 #include "morphvq/io/landmarks.hpp"
@@ -134,6 +135,28 @@ TEST(Store, RefusesFilesThatAreMissingForeignOrTruncated) {
                            folder.write("cut.h5", whole.substr(0, whole.size() - 1))}) {
     EXPECT_THAT(input_error_of([&] { return Store::open(file); }), HasSubstr(file.string()));
   }
+}
+
+TEST(Store, NoticesOneFlippedBitInASmallOrALargeArray) {
+  const ScratchFolder folder;
+  for (const int count : {100, 700'001}) {
+    const std::vector<float> values(count, 1.1F);
+    std::string bytes = read_bytes(stored(folder / "a.h5", values));
+    EXPECT_TRUE(Store::open(folder / "a.h5").read<std::vector<float>>("a/b") == values);
+    bytes[bytes.find(std::string_view(reinterpret_cast<const char*>(values.data()), 400))] ^= 1;
+    const auto file = folder.write("flipped.h5", bytes);
+    EXPECT_THAT(input_error_of([&] { return Store::open(file).read<std::vector<float>>("a/b"); }),
+                HasSubstr("damaged"));
+  }
+}
+
+TEST(Store, WritesNoNumberThatIsNotFinite) {
+  const ScratchFolder folder;
+  Assortment spoilt = filled_assortment();
+  spoilt.vector[1] = std::nanf("");
+  EXPECT_THROW(stored(folder / "a.h5", spoilt), NotFinite);
+  EXPECT_THROW(stored(folder / "a.h5", HUGE_VAL), NotFinite);
+  EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
 }
 
 TEST(Store, AFullDiskIsAnErrorAndLeavesNoFile) {

@@ -17,7 +17,7 @@ enum class StoreElement { boolean, int32, uint64, float32, float64 };
 /// A name is "a/b/c"; groups are made as needed. A value is a bool, int, std::uint64_t, float,
 /// double or std::string (a scalar dataset); a std::vector of numbers or strings, or an Eigen
 /// vector (1-D); an Eigen matrix (2-D, row-major); or a Record (a group). The same values written
-/// in the same order give the same bytes.
+/// in the same order give the same bytes. Checksums cover them, so damage is noticed on reading.
 ///
 /// A killed writer can ruin an HDF5 file, so create and close a store inside write_atomically().
 class Store {
@@ -36,7 +36,7 @@ class Store {
   /// Whether there is a dataset or a group of this name.
   [[nodiscard]] bool has(const std::string& name) const;
 
-  /// A name can be written once.
+  /// A name can be written once. Throws NotFinite for a NaN or an infinity.
   template <class T>
   void write(const std::string& name, const T& value) {
     if constexpr (Record<T>) {
