@@ -8,6 +8,7 @@
 #include <iterator>
 #include <stdexcept>
 
+#include "morphvq/base/median.hpp"
 #include "morphvq/hsn/group_gradient.hpp"
 #include "morphvq/parallel/threads.hpp"
 
@@ -163,6 +164,25 @@ void check_teacher(const Communicator& comm, const ShapeTable<TrainingShape>& sh
   }
 }
 
+/// The loss of a sound run falls to about a third. Single steps are noisy, and a few say nothing.
+void check_convergence(const TrainedNetwork& network) {
+  constexpr Index fewest_steps = 20;
+  constexpr Index untrained_steps = 3;
+  constexpr double most_remaining_share = 0.95;
+  if (!all_finite(network))
+    throw NotFinite("the trained network is not finite. Lower learning_rate.");
+  const VectorD losses = network.losses.rowwise().sum().cast<double>();
+  if (losses.size() < fewest_steps) return;
+  const double before = losses.head(untrained_steps).maxCoeff();
+  const double after = median(std::vector(losses.end() - losses.size() / 4, losses.end()));
+  if (after > most_remaining_share * before) {
+    throw std::runtime_error(fmt::format(
+        "training did not converge: its loss went from {:.3g} to {:.3g} in {} steps, so the "
+        "network was not used. Change network.learning_rate, or do without by --preset fast.",
+        before, after, losses.size()));
+  }
+}
+
 }  // namespace
 
 TrainedNetwork train_network(const Communicator& comm, kernels::Device& device,
@@ -191,6 +211,7 @@ TrainedNetwork train_network(const Communicator& comm, kernels::Device& device,
     exchange.release(shapes);
   }
   trainer.download(state);
+  check_convergence(state.network);
   return std::move(state.network);
 }
 

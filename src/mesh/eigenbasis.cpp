@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 #include <stdexcept>
 
 #include "lanczos.hpp"
@@ -22,6 +23,15 @@ double typical_eigenvalue(const Eigen::SparseMatrix<double>& A) {
   const Index middle = diagonal.size() / 2;
   std::nth_element(diagonal.begin(), diagonal.begin() + middle, diagonal.end());
   return diagonal[middle];
+}
+
+/// Rounding moves the eigenvalues at unit area by about ε tr L, which slivers can make as large as
+/// the lowest of them. The solver would then converge, to a wrong answer.
+void check_rounding(const Eigen::SparseMatrix<double>& L) {
+  constexpr double most_error = 0.01;
+  if (!(std::numeric_limits<double>::epsilon() * L.diagonal().sum() < most_error)) {
+    throw std::runtime_error("its triangles are too thin to give eigenvectors");
+  }
 }
 
 /// The largest pairs of the two sets, as many as the first has, falling.
@@ -56,6 +66,24 @@ Eigenpairs inverse_eigenpairs(const SparseCholesky& factor, double centre, const
   return pairs;
 }
 
+/// The solver's own residuals are estimates, which hold only while its basis stays orthogonal. One
+/// random combination of the vectors shows a fault in any of them.
+void check_inverse_eigenpairs(const SparseCholesky& factor, const Eigenpairs& pairs,
+                              Random& random) {
+  constexpr double tolerance = 1e-3;
+  const VectorD weights =
+      VectorD::NullaryExpr(pairs.values.size(), [&] { return random.uniform(0.5, 1); });
+  const VectorD combined = pairs.vectors * weights;
+  VectorD image = pairs.vectors * weights.cwiseQuotient(pairs.values);
+  factor.solve_in_place(image);
+  const double error =
+      (image - combined).norm() + (pairs.vectors.transpose() * combined - weights).norm();
+  if (!(error < tolerance * weights.norm())) {
+    throw std::runtime_error(
+        fmt::format("its eigenvectors did not converge (error {:.2g})", error));
+  }
+}
+
 /// Shift and invert, for a positive definite A. A symmetric mesh has repeated eigenvalues, of which
 /// one iteration may miss some, so they are counted independently and sought until all are found.
 Eigenpairs lowest_eigenpairs(const Eigen::SparseMatrix<double>& A, int count) {
@@ -74,6 +102,7 @@ Eigenpairs lowest_eigenpairs(const Eigen::SparseMatrix<double>& A, int count) {
     if (more.values[0] <= cutoff) break;
     pairs = largest_of_both(pairs, more);
   }
+  check_inverse_eigenpairs(factor, pairs, random);
   return {pairs.values.cwiseInverse(), pairs.vectors(factor.order(), Eigen::all)};
 }
 
@@ -92,8 +121,9 @@ Eigenbasis eigenbasis(const TriangleMesh& mesh, int count) {
   // M^(1/2) φ.
   const double area = mass.sum();
   const VectorD scale = mass.cwiseSqrt().cwiseInverse();
-  Eigen::SparseMatrix<double> A =
-      scale.asDiagonal() * (area * cotan_laplacian(mesh)) * scale.asDiagonal();
+  const Eigen::SparseMatrix<double> L = cotan_laplacian(mesh);
+  check_rounding(L);
+  Eigen::SparseMatrix<double> A = scale.asDiagonal() * (area * L) * scale.asDiagonal();
   A.diagonal().array() += spectral_shift;
   const Eigenpairs pairs = lowest_eigenpairs(A, count);
   const VectorD values = (pairs.values.array() - spectral_shift).max(0) / area;

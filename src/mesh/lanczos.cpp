@@ -33,10 +33,14 @@ class SlepcSession {
     int count = words.size();
     char** arguments = pointers.data();
     check_petsc(SlepcInitialize(&count, &arguments, nullptr, nullptr));
+    check_petsc(PetscPushErrorHandler(PetscReturnErrorHandler, nullptr));  // Prints no stack.
   }
   SlepcSession(const SlepcSession&) = delete;
   SlepcSession& operator=(const SlepcSession&) = delete;
-  ~SlepcSession() { SlepcFinalize(); }
+  ~SlepcSession() {
+    PetscPopErrorHandler();
+    SlepcFinalize();
+  }
 };
 
 template <class Handle, PetscErrorCode (*destroy)(Handle*)>

@@ -72,6 +72,19 @@ TEST(DistributedLimitShape, EigenvaluesAreThoseOfTheAssembledMatrix) {
   }
 }
 
+TEST(LimitShape, ASolveThatFailsGivesNoAnswer) {
+  const auto solve = [](const MapNetwork& network, double tolerance) {
+    return LimitShapeSolver(Communicator::self(), kernels::cpu_device(),
+                            ShapeTable<Vector>(4, Vector::Ones(map_size)), 1)
+        .solve(network, map_size, 5, tolerance);
+  };
+  MapNetwork network = noisy_network(all_pairs(4), 0.05F);
+  EXPECT_NO_THROW(solve(network, 1e-4));
+  EXPECT_THROW(solve(network, 1e-12), std::runtime_error);  // Beyond single precision.
+  network.maps[2].fmap_12(3, 3) = std::nanf("");
+  EXPECT_THROW(solve(network, 1e-4), std::runtime_error);
+}
+
 TEST(LimitShape, BasesAreConsistentOrthonormalAndCanonical) {
   constexpr int n = 6;
   Random random(1, "spectra");

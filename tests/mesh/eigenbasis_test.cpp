@@ -9,6 +9,7 @@
 #include "morphvq/base/dense.hpp"
 #include "morphvq/mesh/laplacian.hpp"
 #include "morphvq/mesh/remesh.hpp"
+#include "src/mesh/lanczos.hpp"
 #include "support/shapes.hpp"
 
 namespace morphvq {
@@ -85,6 +86,30 @@ TEST(Eigenbasis, GivesTheSameBitsWhateverCameBefore) {
   const Eigenbasis first = eigenbasis(icosphere(3), 20);
   EXPECT_EQ(eigenbasis(torus(0.3, 17), 9).values.size(), 9);
   EXPECT_EQ(eigenbasis(icosphere(3), 20).vectors, first.vectors);
+}
+
+TEST(Eigenbasis, ReportsASliverThatWouldAddAFalseEigenvalue) {
+  TriangleMesh mesh = icosphere(3);
+  const auto face = mesh.faces.row(0);
+  mesh.vertices.row(face[0]) = (mesh.vertices.row(face[1]) + mesh.vertices.row(face[2])) / 2;
+  mesh.vertices.row(face[0]) *= 1 + 1e-15;
+  EXPECT_THROW((void)eigenbasis(mesh, 20), std::runtime_error);
+}
+
+TEST(Eigenbasis, ReportsAnIterationThatDoesNotConverge) {
+  // The largest of these values are too close for the iterations allowed.
+  const VectorD values = VectorD::LinSpaced(4000, 0, 3).array().cos();
+  const auto crowded = [&](const Eigen::Map<const VectorD>& x, Eigen::Map<VectorD> y) {
+    y = values.cwiseProduct(x);
+  };
+  const auto spoil = [](const Eigen::Map<const VectorD>&, Eigen::Map<VectorD> y) {
+    y.setConstant(std::nan(""));
+  };
+  const VectorD start = VectorD::Ones(values.size());
+  EXPECT_THROW((void)largest_eigenpairs(crowded, start, 5), std::runtime_error);
+  testing::internal::CaptureStderr();
+  EXPECT_THROW((void)largest_eigenpairs(spoil, start, 5), std::runtime_error);
+  EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
 }
 
 TEST(Eigenbasis, RefusesWhatHasNoAnswer) {

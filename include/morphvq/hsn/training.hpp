@@ -23,7 +23,8 @@ struct TrainedNetwork {
 /// Adam on a collection of two or more shapes, of which each rank has filled its own; the others'
 /// entries are borrowed and emptied again. A step's groups follow from the seed and the step, and
 /// are shared out among ranks, then threads; one allreduce sums their gradient. Collective: every
-/// rank returns the same network, or throws std::runtime_error if a loss is not finite.
+/// rank returns the same network, or throws std::runtime_error if a loss is not finite or fails to
+/// fall.
 [[nodiscard]] TrainedNetwork train_network(const Communicator& comm, kernels::Device& device,
                                            ShapeTable<TrainingShape>& shapes,
                                            const NetworkSettings& settings, std::uint64_t seed,

@@ -19,7 +19,8 @@ struct Eigenbasis {
 /// The `count` lowest eigenpairs, by SLEPc on this rank alone. The mesh may be open or in several
 /// pieces, but every vertex needs a face with some area. The same mesh gives the same bits whatever
 /// was solved before. Call it from the main thread, while an MpiSession lives.
-/// Throws std::runtime_error if the iteration does not converge.
+/// Throws std::runtime_error if the iteration does not converge, or rounding would spoil its
+/// answer.
 [[nodiscard]] Eigenbasis eigenbasis(const TriangleMesh& mesh, int count);
 
 }  // namespace morphvq
