@@ -10,6 +10,7 @@
 #include "morphvq/mesh/remesh.hpp"
 #include "morphvq/mesh/repair.hpp"
 #include "morphvq/mesh/vertex_order.hpp"
+#include "morphvq/parallel/forked_loop.hpp"
 #include "morphvq/parallel/shared_errors.hpp"
 #include "morphvq/parallel/threads.hpp"
 #include "morphvq/pipeline/stages.hpp"
@@ -88,13 +89,10 @@ void prepare_stage(const Job& job, RunState& /*state*/, const Progress& progress
 }
 
 void eigenbasis_stage(const Job& job, RunState& /*state*/, const Progress& progress) {
-  // SLEPc is not thread-safe, so this stage is parallel over ranks only.
   const Indices shapes = without_checkpoint(job, basis_checkpoint);
-  double done = 0;
-  for (const int shape : shapes) {
-    basis_checkpoint(job, shape).save(basis_of(job, shape));
-    progress(++done / static_cast<double>(shapes.size()));
-  }
+  // SLEPc is not thread-safe.
+  forked_for(shapes.size(), progress,
+             [&](int i) { basis_checkpoint(job, shapes[i]).save(basis_of(job, shapes[i])); });
   add_as_result(job, basis_checkpoint);
 }
 

@@ -1,10 +1,15 @@
 #include <gmock/gmock.h>
+#include <unistd.h>
 
+#include <thread>
+
+#include "morphvq/parallel/forked_loop.hpp"
 #include "morphvq/parallel/pair_graph.hpp"
 #include "morphvq/parallel/pair_results.hpp"
 #include "morphvq/parallel/shape_exchange.hpp"
 #include "morphvq/parallel/shared_errors.hpp"
 #include "morphvq/parallel/stage_log.hpp"
+#include "support/scratch_folder.hpp"
 
 namespace morphvq {
 namespace {
@@ -73,6 +78,39 @@ TEST(Threads, TheLowestFailingItemIsRethrown) {
     });
   };
   EXPECT_THAT(fail_from_third, ThrowsMessage<InputError>(HasSubstr("item 3.")));
+}
+
+TEST(ForkedLoop, SharesOutTheItemsAndMakesUpForACopyThatDies) {
+  const ScratchFolder folder;
+  const int threads = thread_count();
+  configure_threads(Communicator::self(), 3);
+  const pid_t parent = getpid();
+  forked_for(8, ignore_progress, [&](int item) {
+    if (getpid() != parent) {
+      folder.write("forked", "");
+      _exit(1);
+    }
+    while (!std::filesystem::exists(folder / "forked")) std::this_thread::yield();
+    folder.write(std::to_string(item), "");
+  });
+  for (int item = 0; item < 8; ++item)
+    EXPECT_TRUE(std::filesystem::exists(folder / std::to_string(item)));
+  EXPECT_THROW(forked_for(8, ignore_progress,
+                          [](int item) {
+                            if (item == 5) throw InputError("five");
+                          }),
+               InputError);
+  configure_threads(Communicator::self(), threads);
+}
+
+TEST(DistributedStageLog, CountsTheBytesOfAllRanks) {
+  const Communicator comm = Communicator::world();
+  StageLog log(comm);
+  log.run("send",
+          [&](const Progress&) { (void)comm.exchange(std::vector(comm.size(), Bytes(100))); });
+  const StageTime time = log.times().at(0);
+  EXPECT_EQ(time.bytes_sent, 100 * comm.size() * (comm.size() - 1));
+  EXPECT_LE(time.min_seconds, time.max_seconds);
 }
 
 TEST(StageLog, DurationsReadAsPeopleSayThem) {
