@@ -47,4 +47,6 @@ endif()
 add_dependencies(pipeline_tests morphvq)
 target_compile_definitions(pipeline_tests PRIVATE MORPHVQ_PROGRAM="$<TARGET_FILE:morphvq>"
                                                   MORPHVQ_MPIEXEC="${MPIEXEC_EXECUTABLE}")
+target_compile_definitions(pipeline_tests PRIVATE
+                           MORPHVQ_STORED_RUNS="${CMAKE_CURRENT_SOURCE_DIR}/pipeline/stored_runs")
 set_tests_properties(pipeline PROPERTIES PROCESSORS 2)
