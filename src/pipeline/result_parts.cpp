@@ -1,8 +1,13 @@
 #include "morphvq/pipeline/result_parts.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <fstream>
+#include <set>
 
+#include "morphvq/analysis/records.hpp"
+#include "morphvq/base/error.hpp"
 #include "morphvq/io/atomic_file.hpp"
 
 namespace morphvq {
@@ -10,16 +15,20 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Relative to the folder, sorted, and each followed by a zero byte, which no name holds.
-std::string list_of_files(const fs::path& folder) {
-  if (!fs::exists(folder)) return {};
-  std::vector<std::string> names;
+/// Relative to the folder.
+std::set<fs::path> files_under(const fs::path& folder) {
+  std::set<fs::path> names;
+  if (!fs::exists(folder)) return names;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
-    if (!entry.is_directory()) names.push_back(entry.path().lexically_relative(folder));
+    if (!entry.is_directory()) names.insert(entry.path().lexically_relative(folder));
   }
-  std::sort(names.begin(), names.end());
+  return names;
+}
+
+/// Each is followed by a zero byte, which no name holds.
+std::string as_list(const std::set<fs::path>& names) {
   std::string list;
-  for (const std::string& name : names) list += name + '\0';
+  for (const fs::path& name : names) list += name.string() + '\0';
   return list;
 }
 
@@ -55,6 +64,21 @@ bool ResultParts::is_in_place(const std::string& part) const {
                              [&](const fs::path& name) { return fs::exists(folder_ / name); });
 }
 
+void ResultParts::refuse_files_in_the_way(const std::string& part,
+                                          const std::vector<fs::path>& spared) const {
+  // A run that was copied without its hidden files is still a run.
+  if (!fs::exists(list_file(part)) && fs::exists(analysis_file(folder_))) return;
+  std::set<fs::path> added = files_under(aside(part));
+  for (const fs::path& name : listed(part)) added.erase(name);
+  for (const fs::path& name : added) {
+    if (!fs::exists(folder_ / name) || is_same_file_as_any(folder_ / name, spared)) continue;
+    throw InputError(
+        fmt::format("{} is in the way of a result, and morphvq did not write it. Move it and "
+                    "repeat the command. No results were changed.",
+                    (folder_ / name).string()));
+  }
+}
+
 void ResultParts::withdraw(const fs::path& name) const {
   fs::remove(folder_ / name);
   std::error_code not_empty;
@@ -65,9 +89,11 @@ void ResultParts::withdraw(const fs::path& name) const {
 
 void ResultParts::publish(const std::vector<std::string>& parts,
                           const std::vector<fs::path>& spared) const {
+  for (const std::string& part : parts) refuse_files_in_the_way(part, spared);
   // Whatever needs room on the disk comes before the first removal.
   const auto next_list = [&](const std::string& part) { return list_file(part + ".next"); };
-  for (const std::string& part : parts) write_text(next_list(part), list_of_files(aside(part)));
+  for (const std::string& part : parts)
+    write_text(next_list(part), as_list(files_under(aside(part))));
   for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
     for (const fs::path& name : listed(*part)) {
       if (!is_same_file_as_any(folder_ / name, spared)) withdraw(name);

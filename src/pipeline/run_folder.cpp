@@ -14,9 +14,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array result_names{"analysis.h5",   "checkpoints",   "classification.csv",
-                                  "exports",       "report.html",   "scores",
-                                  "settings.toml", "specimens.csv", "timings.csv"};
+constexpr std::array result_names{
+    "analysis.h5", "checkpoints",   "classification.csv", "exports",    "report.html",
+    "scores",      "settings.toml", "specimens.csv",      "statistics", "timings.csv"};
 
 [[noreturn]] void refuse(const fs::path& root, const std::string& reason) {
   throw InputError(fmt::format(

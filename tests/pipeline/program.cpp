@@ -12,15 +12,27 @@
 
 namespace morphvq {
 
+std::string shell_prelude(const std::filesystem::path& folder) {
+  // This process is an MPI job itself, whose variables would mislead the one that it starts.
+  return fmt::format(
+      "cd '{}' && unset $(env | grep -E '^(OMPI|PMIX|ORTE)_' | cut -d= -f1) && "
+      "export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 &&",
+      folder.string());
+}
+
+std::string launcher(int ranks) {
+  if (ranks == 1) return "";
+  // Waiting ranks give way, and mpirun does not pause for seconds after one has failed.
+  return fmt::format(
+      "'{}' --oversubscribe --mca mpi_yield_when_idle 1 --mca odls_base_sigkill_timeout 0 -n {}",
+      MORPHVQ_MPIEXEC, ranks);
+}
+
 Outcome run_program(const std::filesystem::path& folder, const std::string& arguments, int ranks) {
   const ScratchFolder logs;
-  // This process is an MPI job itself, whose variables would mislead the one that it starts.
-  const std::string command = fmt::format(
-      "cd '{}' && unset $(env | grep -E '^(OMPI|PMIX|ORTE)_' | cut -d= -f1) && "
-      "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 timeout 900 {} '{}' {} >'{}' 2>&1",
-      folder.string(),
-      ranks > 1 ? fmt::format("'{}' --oversubscribe -n {}", MORPHVQ_MPIEXEC, ranks) : "",
-      MORPHVQ_PROGRAM, arguments, (logs / "log").string());
+  const std::string command =
+      fmt::format("{} timeout 900 {} '{}' {} >'{}' 2>&1", shell_prelude(folder), launcher(ranks),
+                  MORPHVQ_PROGRAM, arguments, (logs / "log").string());
   const int status = std::system(command.c_str());
   return {WEXITSTATUS(status), read_bytes(logs / "log")};
 }

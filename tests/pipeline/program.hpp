@@ -20,6 +20,10 @@ inline testing::AssertionResult ran(const Outcome& outcome) {
   return testing::AssertionResult(outcome.status == 0) << outcome.output;
 }
 
+/// The start of a shell command that runs the program in `folder`, and what goes before its name.
+std::string shell_prelude(const std::filesystem::path& folder);
+std::string launcher(int ranks);
+
 /// Runs the built program in `folder`, under mpirun if there are several ranks. A hang ends in a
 /// status of 124.
 Outcome run_program(const std::filesystem::path& folder, const std::string& arguments,

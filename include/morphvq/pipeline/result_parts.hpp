@@ -23,13 +23,16 @@ class ResultParts {
   [[nodiscard]] bool is_in_place(const std::string& part) const;
 
   /// Removes all earlier files of these parts, and then moves the new ones in, part by part. A file
-  /// that is `spared` is neither removed nor replaced.
+  /// that is `spared` is neither removed nor replaced. Throws InputError, having changed nothing,
+  /// if a file of the user's is in the way.
   void publish(const std::vector<std::string>& parts,
                const std::vector<std::filesystem::path>& spared = {}) const;
 
  private:
   [[nodiscard]] std::filesystem::path list_file(const std::string& part) const;
   [[nodiscard]] std::vector<std::filesystem::path> listed(const std::string& part) const;
+  void refuse_files_in_the_way(const std::string& part,
+                               const std::vector<std::filesystem::path>& spared) const;
   void withdraw(const std::filesystem::path& name) const;
 
   std::filesystem::path folder_;
