@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <hdf5.h>
 
-#include <cstdlib>
 #include <mutex>
 #include <numeric>
 #include <system_error>
@@ -27,7 +26,7 @@ class Hdf5Failure : public std::runtime_error {
 std::string in_plain_words(std::string cause) {
   constexpr std::string_view label = "errno = ";
   if (const std::size_t place = cause.find(label); place != std::string::npos) {
-    return std::generic_category().message(std::atoi(&cause[place + label.size()]));
+    return std::generic_category().message(std::stoi(cause.substr(place + label.size())));
   }
   std::erase(cause, '\n');
   return cause;

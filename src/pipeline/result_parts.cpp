@@ -94,11 +94,11 @@ void ResultParts::publish(const std::vector<std::string>& parts,
   const auto next_list = [&](const std::string& part) { return list_file(part + ".next"); };
   for (const std::string& part : parts)
     write_text(next_list(part), as_list(files_under(aside(part))));
-  for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
-    for (const fs::path& name : listed(*part)) {
+  for (const std::string& part : parts) {
+    for (const fs::path& name : listed(part)) {
       if (!is_same_file_as_any(folder_ / name, spared)) withdraw(name);
     }
-    fs::rename(next_list(*part), list_file(*part));
+    fs::rename(next_list(part), list_file(part));
   }
   for (const std::string& part : parts) {
     for (const fs::path& name : listed(part)) {
