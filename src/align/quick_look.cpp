@@ -71,7 +71,8 @@ std::optional<Hands> quick_hands(const Communicator& comm, ShapeTable<OrientedSa
       comm, std::move(samples), sparse_pairs(signatures, neighbours, random_partners, random),
       sides, {.fine_points = 128}, ignore_progress);
   if (!alignment.handed) return std::nullopt;
-  Hands hands{{}, alignment.contradicts_side};
+  Hands hands{{}, std::vector<bool>(sides.size(), false)};
+  for (const int shape : alignment.contradict_side) hands.contradicts_side[shape] = true;
   for (const Eigen::Matrix3d& pose : alignment.poses)
     hands.mirrored.push_back(pose.determinant() < 0);
   return hands;
