@@ -18,7 +18,7 @@ function(add_test_on_ranks module ranks filter)
 endfunction()
 
 # tests/MODULE/*.cpp become the target MODULE_tests. Suites named Distributed* run on 3 ranks too.
-foreach(module base parallel mesh io synth align quality maps hsn latent stats analysis study pipeline)
+foreach(module base parallel mesh io synth align quality maps hsn latent stats analysis study report pipeline)
   file(GLOB sources CONFIGURE_DEPENDS ${module}/*.cpp)
   if(NOT sources)
     continue()
@@ -32,6 +32,10 @@ foreach(module base parallel mesh io synth align quality maps hsn latent stats a
 endforeach()
 
 target_link_libraries(quality_tests PRIVATE morphvq_maps)
+
+add_test_on_ranks(report 3 Distributed*)
+add_test(NAME report_page COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/report/page_test.py
+                                  $<TARGET_FILE:morphvq>)
 
 add_subdirectory(gpu)
 file(GLOB sources CONFIGURE_DEPENDS kernels/cpu_*.cpp)

@@ -4,5 +4,6 @@
 set -euo pipefail
 cd "$(dirname "$(realpath "$0")")/.."
 
+jobs/install.sh jobs/test-packages.txt
 jobs/setup.sh all
 ctest --test-dir build --parallel 2 --output-on-failure --no-tests=error "$@"

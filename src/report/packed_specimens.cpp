@@ -44,12 +44,10 @@ std::vector<EmbeddedMesh> read_typical_specimens(const Store& analysis,
 
 /// For each specimen. Those that the page shows first keep the most, however many there are.
 Indices vertex_allowances(const Indices& worst_first) {
-  constexpr int shared = 1'000'000;
-  constexpr int least = 250;
-  constexpr int most = 4000;
   constexpr int gallery_page = 24;
   const auto count = static_cast<int>(worst_first.size());
-  Indices allowances(count, std::clamp(shared / count, least, most));
+  const int most = std::clamp(400'000 / count, 4000, 12'000);
+  Indices allowances(count, std::clamp(1'000'000 / count, 250, most));
   for (int i = 0; i < std::min(gallery_page, count); ++i) allowances[worst_first[i]] = most;
   allowances[worst_first.back()] = most;
   return allowances;

@@ -39,7 +39,7 @@ struct PackedSpecimens {
   std::vector<PackedSpecimen> meshes;
 };
 
-/// The meshes share a million vertices, within limits for each. Collective; the root's is whole.
+/// The more specimens there are, the coarser their meshes. Collective; the root's is whole.
 [[nodiscard]] PackedSpecimens pack_specimens(const Communicator& comm, const Store& analysis,
                                              const Study& study);
 

@@ -49,22 +49,21 @@ function ramp(...stops) {
 const risingRamp = ramp(
   "#440154", "#472d7b", "#3b528b", "#2c728e", "#21918c", "#28ae80", "#5ec962", "#addc30", "#fde725",
 );
-const signedRamp = ramp("#1b5a9e", "#5a9fcc", "#b5d5e6", "#f7f5f0", "#f6c4a3", "#dd7a4f", "#a3271b");
+const signedRamp =
+  ramp("#1b5a9e", "#5a9fcc", "#b5d5e6", "#f7f5f0", "#f6c4a3", "#dd7a4f", "#a3271b");
 const shareRamp = ramp("#ffffff", "#9cc8e4", "#2f84bd", "#0b4672");
 
 const cssColour = (rgb) => `rgb(${rgb.map((channel) => Math.round(255 * channel)).join(",")})`;
 
-/** Maps [low, high] onto a ramp. `clipped` says that some values lie beyond. */
-function colourScale(colours, low, high, clipped = false) {
-  return { colours, low, high, clipped, of: (value) => colours((value - low) / (high - low || 1)) };
+/** Maps [low, high] onto a ramp. The values that it serves lie in [least, greatest]. */
+function colourScale(colours, [low, high], [least, greatest] = [low, high]) {
+  const of = (value) => colours((value - low) / (high - low || 1));
+  return { colours, low, high, of, hasLower: least < low, hasHigher: greatest > high };
 }
 
 /** For a value at each vertex. The most extreme few would take the colours from all the rest. */
 function fieldScale(values, signed) {
   const sizes = values.map(Math.abs).sort();
   const top = sizes[Math.floor(0.995 * (sizes.length - 1))] || sizes.at(-1) || 1;
-  const clipped = top < sizes.at(-1);
-  return signed
-    ? colourScale(signedRamp, -top, top, clipped)
-    : colourScale(risingRamp, 0, top, clipped);
+  return colourScale(signed ? signedRamp : risingRamp, [signed ? -top : 0, top], extent(values));
 }

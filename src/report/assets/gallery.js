@@ -46,7 +46,7 @@ function gallerySection() {
     const end = Math.min(first + galleryPageSize, found.length);
     const paint = coloured.input.checked ? Paint.places : Paint.bone;
     tiles.forEach((tile, i) => tile.show(found[first + i], paint));
-    place.textContent = found.length > 0 ? `${first + 1}–${end} of ${found.length}` : "None found";
+    place.textContent = end > 0 ? `${first + 1}–${end} of ${found.length}` : "None found";
     previous.disabled = page === 0;
     next.disabled = end === found.length;
   }

@@ -36,7 +36,7 @@ function colourBar(scale, title, left, top) {
     const d = `M${at},${top + 20}l${9 * direction},6l${-9 * direction},6z`;
     return svg("path", { d, fill: cssColour(scale.colours(share)) });
   };
-  const ends = scale.clipped && [arrow(left + width, 1, 1), scale.low < 0 && arrow(left, -1, 0)];
+  const ends = [scale.hasLower && arrow(left, -1, 0), scale.hasHigher && arrow(left + width, 1, 1)];
   return { node: svg("g", {}, label(title, left + width / 2, top + 8), bar, ends, ticks), height };
 }
 

@@ -9,7 +9,8 @@ function trainingPlot() {
   const curves = lossNames.map((text, i) => ({
     text,
     style: groupStyle(i, lossNames.length),
-    points: results.training.map(({ step, losses }) => [step, losses[i]]).filter(([, loss]) => loss > 0),
+    points: results.training.map(({ step, losses }) => [step, losses[i]])
+      .filter(([, loss]) => loss > 0),
   })).filter(({ points }) => points.length > 0);
   const losses = curves.flatMap(({ points }) => points.map(([, loss]) => loss));
   const x = linearScale([0, results.training.at(-1).step], [66, width - 16]);
@@ -45,7 +46,8 @@ function runSection() {
     box("row",
       results.training.length > 0 && plotCard("Training",
         "The losses of the network that describes each point.", trainingPlot()),
-      stages.length > 0 && plotCard("Time", `${significant(total)} seconds in all.`, timingPlot(stages))),
+      stages.length > 0 &&
+        plotCard("Time", `${significant(total)} seconds in all.`, timingPlot(stages))),
     settings,
   ];
 }

@@ -11,7 +11,7 @@ function plainColouring() {
 
 /** `values` has a number or null for each specimen. */
 function numericColouring(title, values) {
-  const scale = colourScale(risingRamp, ...extent(values.filter(Number.isFinite)));
+  const scale = colourScale(risingRamp, extent(values.filter(Number.isFinite)));
   const colourOf = (value) => (Number.isFinite(value) ? cssColour(scale.of(value)) : neutralColour);
   const styleOf = ({ index }) => plainStyle(colourOf(values[index]));
   const entries = values.every(Number.isFinite)
@@ -27,7 +27,8 @@ function groupColouring(values) {
   const names = [...counts.keys()].sort((a, b) => counts.get(b) - counts.get(a))
     .slice(0, distinctStyles).sort(compareText);
   const positions = new Map(names.map((name, position) => [name, position]));
-  const entries = names.map((text, group) => ({ text, group, style: groupStyle(group, names.length) }));
+  const entries = names.map((text, group) =>
+    ({ text, group, style: groupStyle(group, names.length) }));
   const other = plainStyle(neutralColour);
   if (values.some((value) => !positions.has(value))) {
     entries.push({ text: counts.size > names.length ? "others" : "no value", style: other });
@@ -101,6 +102,7 @@ function scatterPlot({ points, titles, equal, colouring, outlines, names, picked
     return group !== undefined && hull.length > 1 &&
       line([...hull, hull[0]], style.colour, { ...paint, opacity: opacityOf(group) });
   };
+  const ring = { r: 10, fill: "none", stroke: ink, "stroke-width": 1.6 };
   const dot = ({ specimen, ...at }) => {
     const opacity = opacityOf(colouring.groupOf(specimen));
     const style = { ...colouring.styleOf(specimen), hollow: isSetAside(specimen), size };
@@ -111,8 +113,7 @@ function scatterPlot({ points, titles, equal, colouring, outlines, names, picked
     return svg("g", { "data-specimen": specimen.index, opacity },
       marker(cx, cy, style, tooltip(group ? `${specimen.name} (${group})` : specimen.name)),
       names && label(shortened(specimen.name, 30), cx + 8 * side, cy - 1, text),
-      specimen === chosen &&
-        svg("circle", { class: "screen-only", cx, cy, r: 10, fill: "none", stroke: ink, "stroke-width": 1.6 }));
+      specimen === chosen && svg("circle", { class: "screen-only", cx, cy, ...ring }));
   };
   const legend = scatterLegend(colouring, points);
   return chart(`${titles[1]} against ${titles[0]}`, scatterSize.width, legend.bottom,

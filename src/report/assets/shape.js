@@ -38,7 +38,8 @@ function componentsMode(update) {
   async function scene() {
     const { kind, displacements } = modes[kindMenu.selectedIndex];
     const weights = sliders.map(({ input }) => input.valueAsNumber);
-    const steps = weights.map((weight, c) => weight && `PC${c + 1} ${weight > 0 ? "plus" : "minus"} ${Math.abs(weight)}`);
+    const steps = weights.map((weight, c) =>
+      weight && `PC${c + 1} ${weight > 0 ? "plus" : "minus"} ${Math.abs(weight)}`);
     if (!steps.some(Boolean)) return { name: "mean shape" };
     const name = `${kind} ${steps.filter(Boolean).join(" ")}`;
     const fields = await Promise.all(displacements.map(unpackOnce));
@@ -51,7 +52,8 @@ function componentsMode(update) {
 
   buildSliders();
   const note = caption("Each slider moves the mean by standard deviations of that component.");
-  const controls = [field("Variables", kindMenu), list, coloured.node, button("Back to the mean", reset), note];
+  const back = button("Back to the mean", reset);
+  const controls = [field("Variables", kindMenu), list, coloured.node, back, note];
   return { title: "Components", controls, scene };
 }
 
@@ -65,10 +67,12 @@ function groupMeansMode(update) {
     const group = results.groups[groupMenu.selectedIndex];
     const factor = gain.input.valueAsNumber;
     const difference = await unpackOnce(results.atlas.groupDisplacements[groupMenu.selectedIndex]);
-    const shown = { name: `mean of ${group}`, displacement: difference.map((value) => factor * value) };
+    const displacement = difference.map((value) => factor * value);
+    const shown = { name: `mean of ${group}`, displacement };
     if (!coloured.input.checked) return shown;
     const { colourOf, scale } = movementColours(difference, difference);
-    const footnote = `The mean of ${shortened(group, 60)}${factor === 1 ? "" : `, its difference × ${factor}`}`;
+    const exaggeration = factor === 1 ? "" : `, its difference × ${factor}`;
+    const footnote = `The mean of ${shortened(group, 60)}${exaggeration}`;
     return { ...shown, colourOf, legend: viewLegend(scale, movementTitle, footnote) };
   }
 

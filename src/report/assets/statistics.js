@@ -17,7 +17,8 @@ function specimensTable() {
     title: "Specimens",
     caption: "The worst fit first. Centroid size is in millimetres where the groups table has a " +
       "scale, and otherwise in the units of each file.",
-    columns: ["specimen", ...columns.keys(), "status", "misfit", "centroid_size", "mirrored", "note"],
+    columns:
+      ["specimen", ...columns.keys(), "status", "misfit", "centroid_size", "mirrored", "note"],
     rows: worstFirst.map(row),
   };
 }

@@ -1,6 +1,8 @@
 // Plots of the tables on classification and on landmark error.
 "use strict";
 
+const chanceStyle = { colour: "#7b858e", shape: "M-0.8,-4.5h1.6v9h-1.6z" };
+
 /** A row for each category, and in it a mean ± sd for each series; values are not negative. */
 function meansPlot(records, { title, width, ceiling = Infinity }) {
   const categories = distinct(records.map(({ category }) => category));
@@ -17,14 +19,16 @@ function meansPlot(records, { title, width, ceiling = Infinity }) {
     const { category, mean, sd, chance } = record;
     const s = series.indexOf(record.series);
     const at = y(categories.indexOf(category)) + 0.85 * spacing * (s - (series.length - 1) / 2);
+    const ends = [Math.max(0, mean - sd), upper(record)];
     return [
       Number.isFinite(chance) && marker(x(chance), at, chanceStyle),
-      line([[x(Math.max(0, mean - sd)), at], [x(upper(record)), at]], styles[s].colour, { "stroke-width": 1.5 }),
-      marker(x(mean), at, styles[s], tooltip(`${record.series}: ${significant(mean)} ± ${significant(sd)}`)),
+      line(ends.map((end) => [x(end), at]), styles[s].colour, { "stroke-width": 1.5 }),
+      marker(x(mean), at, styles[s], tooltip(`${significant(mean)} ± ${significant(sd)}`)),
     ];
   });
-  const stripes = categories.map((_, i) => i % 2 === 0 &&
-    svg("rect", { x: left, y: y(i) - y.band / 2, width: x.to - left, height: y.band, fill: "#f5f6f6" }));
+  const stripe = { x: left, width: x.to - left, height: y.band, fill: "#f5f6f6" };
+  const stripes = categories.map((_, i) =>
+    i % 2 === 0 && svg("rect", { ...stripe, y: y(i - 0.5) }));
   const entries = series.map((text, i) => ({ text, style: styles[i] }));
   if (records.some(({ chance }) => Number.isFinite(chance))) {
     entries.push({ text: "Chance", style: chanceStyle });
@@ -33,8 +37,6 @@ function meansPlot(records, { title, width, ceiling = Infinity }) {
   return chart(title, width, bottom + 48 + legend.height,
     stripes, xAxis(x, y, title), yAxis(x, y), marks, legend.node);
 }
-
-const chanceStyle = { colour: "#7b858e", shape: "M-0.8,-4.5h1.6v9h-1.6z" };
 
 function accuracyCard() {
   const records = recordsOf("classification.csv").map((row) => ({
@@ -53,7 +55,8 @@ function landmarkErrorCard() {
   const records = recordsOf("statistics/landmark_errors.csv").map((row) => (
     { category: row.landmark, series: row.method, mean: row.mean, sd: row.sd ?? 0 }));
   return records.length > 0 && plotCard("Error of each carried landmark",
-    "From the landmark placed by hand to the one carried from another specimen: mean and standard deviation.",
+    "From the landmark placed by hand to the one carried from another specimen: mean and " +
+      "standard deviation.",
     meansPlot(records, { title: "Error, as a share of √area", width: 800 }));
 }
 
@@ -71,7 +74,7 @@ function confusionPlot(records, title) {
   const cells = records.filter(({ count }) => count > 0).map(({ actual, predicted, count }) => {
     const [row, column] = [positions.get(actual), positions.get(predicted)];
     const share = count / totals[row];
-    const square = { x: x(column) - x.band / 2, y: y(row) - y.band / 2, width: x.band, height: y.band };
+    const square = { x: x(column - 0.5), y: y(row - 0.5), width: x.band, height: y.band };
     const text = { fill: share > 0.55 ? "white" : ink, "font-size": x.band < 26 ? 10 : 13 };
     return svg("g", {}, tooltip(`${actual} taken for ${predicted}: ${count} of ${totals[row]}`),
       svg("rect", { ...square, fill: cssColour(shareRamp(0.08 + 0.92 * share)) }),
@@ -82,8 +85,8 @@ function confusionPlot(records, title) {
     line([[x.from, y(i - 0.5)], [x.to, y(i - 0.5)]], ruleColour),
   ]);
   const isUpright = room > x.band - 6;
-  const names = x.ticks.map(({ value, text }) =>
-    label(text, x(value), y.to + (isUpright ? 7 : 13), isUpright ? { angle: -90, anchor: "end" } : {}));
+  const [gap, turn] = isUpright ? [7, { angle: -90, anchor: "end" }] : [13, {}];
+  const names = x.ticks.map(({ value, text }) => label(text, x(value), y.to + gap, turn));
   const bottom = y.to + (isUpright ? room + 24 : 34);
   return chart(title, x.to + 4, bottom + 12, cells, rules, yAxis(x, y, "Actual"), names,
     line([[x.from, y.to], [x.to, y.to]], ink),
@@ -108,7 +111,7 @@ function confusionCard() {
   }
 
   draw();
-  const note = "Specimens counted by their group, and the group predicted while they were held out.";
+  const note = "Held-out specimens, counted by their actual and their predicted group.";
   return card({ title: "Confusion matrix", note, buttons: holder.saveButton },
     box("controls", field("Variables", choices[0].menu), field("Classifier", choices[1].menu)),
     holder.node);

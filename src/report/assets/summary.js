@@ -4,7 +4,8 @@
 /** A list whose tail is folded away. */
 function sentenceList(items) {
   const most = items.length > 7 ? 6 : items.length;
-  const list = (part) => html("ul", { class: "sentences" }, part.map((item) => html("li", {}, item)));
+  const list = (part) =>
+    html("ul", { class: "sentences" }, part.map((item) => html("li", {}, item)));
   const rest = items.slice(most);
   return [
     list(items.slice(0, most)),
@@ -36,14 +37,15 @@ function thingsToCheck() {
     cautions.length > 0 && sentenceList(cautions),
     flagged.length === 0 && caption(
       "No specimen is flagged. The one that fits worst is ", specimenLink(worstFirst[0]),
-      `, at ${worstFirst[0].misfit.toFixed(2)} times the median misfit.`),
+      `, with a misfit of ${worstFirst[0].misfit.toFixed(2)} where 1 is usual.`),
   ];
 }
 
 function summarySection() {
   const title = `Shape analysis of ${counted(specimens.length, "specimen")}`;
   document.title = `${title} · morphvq`;
-  const grouping = results.groups.length > 0 ? `Compared by ${results.groupBy}` : "No groups compared";
+  const grouping =
+    results.groups.length > 0 ? `Compared by ${results.groupBy}` : "No groups compared";
   const mean = new View();
   mean.show("The mean shape", meanSurface);
   const heading = html("div", {},
@@ -57,7 +59,8 @@ function summarySection() {
     !stage && html("p", { class: "notice" },
       "This browser has no WebGL, so the 3D views are missing. Everything else works."),
     box("row",
-      card({ title: "What was found", className: "major found" }, sentenceList(results.headlines), noGroups),
+      card({ title: "What was found", className: "major found" },
+        sentenceList(results.headlines), noGroups),
       card({ title: "What needs a look", className: "minor look" }, thingsToCheck())),
   ];
 }

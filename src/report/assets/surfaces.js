@@ -40,7 +40,8 @@ const fragmentShader = `
     vec3 cells = place / 0.05;
     vec3 pixels = abs(fract(cells) - 0.5) / max(fwidth(cells), 1e-4);
     float halfWidth = max(0.5, 0.02 / length(fwidth(cells)));
-    return 1.0 - smoothstep(halfWidth - 0.5, halfWidth + 0.6, min(pixels.x, min(pixels.y, pixels.z)));
+    float nearest = min(pixels.x, min(pixels.y, pixels.z));
+    return 1.0 - smoothstep(halfWidth - 0.5, halfWidth + 0.6, nearest);
   }
 
   vec3 surfaceColour() {
@@ -157,7 +158,8 @@ class Stage {
     if (!hit) return undefined;
     const { position, tint } = this.mesh.geometry.attributes;
     const point = this.mesh.worldToLocal(hit.point);
-    const gap = (vertex) => new THREE.Vector3().fromBufferAttribute(position, vertex).distanceTo(point);
+    const gap = (vertex) =>
+      new THREE.Vector3().fromBufferAttribute(position, vertex).distanceTo(point);
     const [nearest] = [hit.face.a, hit.face.b, hit.face.c].sort((a, b) => gap(a) - gap(b));
     return new THREE.Vector3().fromBufferAttribute(tint, nearest).toArray();
   }

@@ -11,6 +11,12 @@ function compareCells(a, b, direction) {
   return direction * (rank(a) === 0 ? a - b : compareText(a ?? "", b ?? ""));
 }
 
+/** Roughly how wide a table is, to judge whether two fit side by side. */
+function lettersAcross({ columns: names, rows }) {
+  const widest = (c) => extent([names[c].length, ...rows.map((row) => row[c]?.length ?? 6)])[1];
+  return names.reduce((sum, _, c) => sum + widest(c) + 3, 0);
+}
+
 class ResultTable {
   constructor(table) {
     this.table = table;
@@ -33,11 +39,12 @@ class ResultTable {
     this.folding = box("buttons");
     const name = table.file.replace(/^.*\/|\.csv$/g, "");
     const isCut = table.rowsInFile > table.rows.length;
-    const saveButton = !isCut && button("Save CSV", () => saveCsv(name, [table.columns, ...this.rows]));
+    const saveButton =
+      !isCut && button("Save CSV", () => saveCsv(name, [table.columns, ...this.rows]));
     const cutNotice = isCut && html("p", { class: "notice" },
-      `These are only the first of ${counted(table.rowsInFile, "row")}. ${table.file} has them all.`);
+      `These are the first of ${counted(table.rowsInFile, "row")}; ${table.file} has all.`);
     const grid = html("table", {}, html("thead", {}, html("tr", {}, this.headings)), this.body);
-    const className = table.columns.length > 6 ? "whole" : "";
+    const className = lettersAcross(table) > 72 ? "whole" : "";
     this.node = card({ title: table.title, note: table.caption, buttons: saveButton, className },
       cutNotice, box("table", grid), this.folding);
     this.node.dataset.file = table.file;
