@@ -22,6 +22,7 @@ COUNT = 26  # More than a page of the gallery.
 NAMES = {"bone_0001": "=1+1", "bone_0002": "<img src=x onerror=alert(1)>", "bone_0003": "<!--é"}
 GROUPS = {"alpha": "<b>x</b>", "beta": "</script>", "gamma": "=1+1"}
 WRONG_SIDE = "bone_0007"
+EXCLUDED = "bone_0027"
 SETTINGS = """
 vertices = 600
 eigenpairs = 40
@@ -71,7 +72,7 @@ def morphvq(arguments):
 
 
 def setUpModule():
-    morphvq(f"synth -n {COUNT} --vertices 600 -o bones")
+    morphvq(f"synth -n {COUNT + 1} --vertices 600 -o bones")
     meshes = FOLDER / "bones/meshes"
     for old, new in NAMES.items():
         (meshes / f"{old}.ply").rename(meshes / f"{new}.ply")
@@ -79,7 +80,7 @@ def setUpModule():
     rewrite_rows(FOLDER / "bones/landmarks.csv", dict)
     (FOLDER / "small.toml").write_text(SETTINGS)
     morphvq(
-        "run bones/meshes -o run --config small.toml --device cpu --threads 1 "
+        f"run bones/meshes -o run --config small.toml --device cpu --exclude {EXCLUDED} "
         "--groups bones/groups.csv --group-by group --landmarks bones/landmarks.csv"
     )
     (FOLDER / "moved").mkdir()  # Without timings.csv.
@@ -135,10 +136,10 @@ class PageTest(unittest.TestCase):
 class WithGroups(PageTest):
     def test_opens_on_the_findings_and_the_flagged_bone(self):
         self.assertTrue(self.reader("texts", ".found li"))
-        (note,) = [
-            r["note"] for r in read_rows(FOLDER / "run/specimens.csv") if r["status"] != "ok"
-        ]
-        self.assertEqual(self.reader("texts", ".look li")[0], f"{WRONG_SIDE}flagged {note}")
+        notes = {row["specimen"]: row["note"] for row in read_rows(FOLDER / "run/specimens.csv")}
+        to_check = self.reader("texts", ".look li")
+        self.assertEqual(to_check[0], f"{WRONG_SIDE}flagged {notes[WRONG_SIDE]}")
+        self.assertIn(f"Excluded: {EXCLUDED}.", to_check)
         self.pictures("#summary")
 
     def test_names_stay_text(self):
