@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
+#include <set>
 
 #include "morphvq/base/median.hpp"
 #include "morphvq/parallel/shape_exchange.hpp"
@@ -20,11 +22,11 @@ constexpr Objection scattered{-1, -1};
 /// Sound pairs of very different molars differ by up to 0.075 √area in the median.
 constexpr double most_median_disagreement = 0.15;
 
+/// The sets share a label.
 std::vector<Objection> objections_between(const PlacedLandmarks& one,
                                           const PlacedLandmarks& other) {
   constexpr double least_gain = 0.02;
   const auto [mine, theirs] = shared_rows(one.labels, other.labels);
-  if (mine.empty()) return {};
   const Points a = one.points(mine, Eigen::all);
   const Points b = other.points(theirs, Eigen::all);
   const VectorD apart = (a - b).rowwise().norm();
@@ -50,28 +52,46 @@ std::vector<Objection> objections_between(const PlacedLandmarks& one,
   return objections;
 }
 
-/// The objections that most of those who can judge them raise against one set, and who does.
+/// Whether the two points of a swap are in reverse order on the judge; nothing if it lacks one.
+std::optional<bool> are_reversed(const PlacedLandmarks& set, const PlacedLandmarks& judge,
+                                 const Objection& swap) {
+  const Indices mine = shared_rows(set.labels, {swap.first, swap.second}).first;
+  const Indices theirs = shared_rows(judge.labels, {swap.first, swap.second}).first;
+  if (theirs.size() < 2) return std::nullopt;
+  return (set.points.row(mine[0]) - set.points.row(mine[1]))
+             .dot(judge.points.row(theirs[0]) - judge.points.row(theirs[1])) < 0;
+}
+
+/// The objections to one set that most of those who can judge them share, and who does. It takes
+/// clear evidence to raise a swap, but then the order of the two points decides each vote.
 std::map<Objection, Indices> upheld_objections(const std::vector<PlacedLandmarks>& sets, int set) {
   constexpr int most_judges = 9;
-  const Indices judges = spread_others(set, std::ssize(sets), most_judges);
-  std::map<Objection, Indices> raised;
-  for (const int judge : judges) {
-    for (const Objection& objection : objections_between(sets[set], sets[judge])) {
-      raised[objection].push_back(judge);
+  Indices near;
+  Indices far;
+  std::set<Objection> swaps;
+  for (const int judge : spread_others(set, std::ssize(sets), most_judges)) {
+    if (shared_rows(sets[set].labels, sets[judge].labels).first.empty()) continue;
+    const std::vector<Objection> raised = objections_between(sets[set], sets[judge]);
+    if (raised == std::vector{scattered}) {
+      far.push_back(judge);
+    } else {
+      near.push_back(judge);
+      swaps.insert(raised.begin(), raised.end());
     }
   }
-  const Indices far_apart = raised.contains(scattered) ? raised[scattered] : Indices();
-  std::erase_if(raised, [&](const auto& entry) {
-    const Objection& objection = entry.first;
-    const auto can_judge = [&](int judge) {
-      const Indices& labels = sets[judge].labels;
-      if (objection == scattered) return !shared_rows(labels, sets[set].labels).first.empty();
-      return shared_rows(labels, {objection.first, objection.second}).first.size() == 2 &&
-             std::count(far_apart.begin(), far_apart.end(), judge) == 0;
-    };
-    return 2 * std::ssize(entry.second) <= std::count_if(judges.begin(), judges.end(), can_judge);
-  });
-  return raised;
+  if (far.size() > near.size()) return {{scattered, far}};
+  std::map<Objection, Indices> upheld;
+  for (const Objection& swap : swaps) {
+    Indices accusers;
+    std::size_t defenders = 0;
+    for (const int judge : near) {
+      const std::optional<bool> is_reversed = are_reversed(sets[set], sets[judge], swap);
+      if (is_reversed == true) accusers.push_back(judge);
+      if (is_reversed == false) ++defenders;
+    }
+    if (accusers.size() > defenders) upheld[swap] = accusers;
+  }
+  return upheld;
 }
 
 }  // namespace
