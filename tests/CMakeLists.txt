@@ -54,3 +54,8 @@ target_compile_definitions(pipeline_tests PRIVATE MORPHVQ_PROGRAM="$<TARGET_FILE
 target_compile_definitions(pipeline_tests PRIVATE
                            MORPHVQ_STORED_RUNS="${CMAKE_CURRENT_SOURCE_DIR}/pipeline/stored_runs")
 set_tests_properties(pipeline PROPERTIES PROCESSORS 2)
+
+# Debian's own Python, for which its scikit-learn is installed.
+add_test(NAME statistics COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/statistics_test.py
+                                 $<TARGET_FILE:morphvq> ${MPIEXEC_EXECUTABLE})
+set_tests_properties(statistics PROPERTIES PROCESSORS 2)

@@ -231,7 +231,8 @@ class Agreement(unittest.TestCase):
 
 def pooled_lda(features, labels):
     """scikit-learn shrinks each class's covariance; here all classes get the pooled, shrunk one."""
-    residuals = features - LinearRegression().fit(dummies(labels), features).predict(dummies(labels))
+    design = dummies(labels)
+    residuals = features - LinearRegression().fit(design, features).predict(design)
     pooled = LedoitWolf(assume_centered=True).fit(residuals)
     pooled.fit = lambda _: pooled
     return LinearDiscriminantAnalysis(solver="lsqr", covariance_estimator=pooled)

@@ -45,7 +45,7 @@ class FormulaParser {
  private:
   [[noreturn]] void fail(std::string_view problem) const {
     throw InputError(fmt::format(
-        "--model \"{}\": {}. Join columns with +, :, * and /, as in \"size + genus/species\".",
+        R"(--model "{}": {}. Join columns with +, :, * and /, as in "size + genus/species".)",
         text_, problem));
   }
 
