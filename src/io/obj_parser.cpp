@@ -18,10 +18,12 @@ void read_obj_face(TextCursor& text, std::vector<std::int64_t>& corners, MeshBui
   mesh.add_polygon(corners);
 }
 
-bool has_unused_vertices(const TriangleMesh& mesh) {
+/// Some vertices are in no face, and there are too few faces to close a surface over the others.
+bool seems_to_lack_faces(const TriangleMesh& mesh) {
   std::vector<bool> used(mesh.vertices.rows());
   for (Index i = 0; i < mesh.faces.size(); ++i) used[mesh.faces.data()[i]] = true;
-  return std::find(used.begin(), used.end(), false) != used.end();
+  const Index count = std::count(used.begin(), used.end(), true);
+  return count < mesh.vertices.rows() && mesh.faces.rows() < 2 * count - 4;
 }
 
 }  // namespace
@@ -36,7 +38,7 @@ TaggedMesh parse_obj(std::string_view bytes) {
   }
   TriangleMesh mesh = builder.finish();
   // OBJ declares no counts, so these two signs together are all that shows a cut among the faces.
-  if (!bytes.ends_with('\n') && !bytes.ends_with('\r') && has_unused_vertices(mesh)) {
+  if (!bytes.ends_with('\n') && !bytes.ends_with('\r') && seems_to_lack_faces(mesh)) {
     throw MeshFault("the file seems truncated: it ends within a line, and has vertices in no face",
                     "Copy or export it again or, if it is complete, add a line break at its end.");
   }

@@ -116,6 +116,11 @@ TEST(MeshReader, StripsAlternateRestartAndDropTheirJoints) {
   EXPECT_EQ(mesh.faces, (Faces{{0, 1, 3}, {3, 1, 2}, {1, 0, 2}}));
 }
 
+TEST(MeshReader, AClosedObjMayEndWithinALineAndHaveUnusedVertices) {
+  const std::string text = obj_vertices() + "v 9 9 9\nf 1 2 3\nf 1 4 2\nf 2 4 3\nf 3 4 1";
+  EXPECT_EQ(read_mesh(ScratchFolder().write("a.obj", text)).faces.rows(), 4);
+}
+
 TEST(MeshReader, KeepsVerticesThatAreNotFinite) {
   const std::string text = "v nan 1e999 -1.#IND\nv 1e-999 0 0\nv 0 1 0\nf 1 2 3\n";
   const TriangleMesh mesh = read_mesh(ScratchFolder().write("a.obj", text));
