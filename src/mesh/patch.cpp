@@ -72,7 +72,8 @@ void Patch::refine() {
     const auto [length, a, b] = queue.top();
     queue.pop();
     const int middle = point_count();
-    points_.push_back(Point((points_[a] + points_[b]) / 2));
+    const Point halfway = (points_[a] + points_[b]) / 2;
+    points_.push_back(halfway);
     for (const auto& [from, to] : {std::pair(a, b), std::pair(b, a)}) {
       const int apex = apexes_.extract({from, to}).mapped();
       add_face(from, middle, apex);

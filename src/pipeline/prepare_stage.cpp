@@ -19,14 +19,13 @@ namespace morphvq {
 namespace {
 
 PreparedSurface prepare_surface(const RepairedMesh& repaired, int vertices) {
-  constexpr double most_dropped_share = 0.1;
   PreparedSurface surface;
   surface.mesh = in_farthest_point_order(remesh(repaired.mesh, vertices));
   surface.frame = {.centre = surface_centroid(surface.mesh),
                    .scale = std::sqrt(surface_area(surface.mesh))};
   surface.mesh.vertices =
       (surface.mesh.vertices.rowwise() - surface.frame.centre) / surface.frame.scale;
-  surface.summary = {.flagged = repaired.dropped_share > most_dropped_share,
+  surface.summary = {.flagged = repaired.is_broken(),
                      .area = surface_area(repaired.mesh),
                      .notes = repaired.notes};
   return surface;

@@ -95,7 +95,8 @@ def vtp_file(form, encoding, size_code, compressed):
     text += b"<FieldData>%s</FieldData>" % array(b"SPACE", b"String", "B", b"RAS\0")
     text += b'<Piece NumberOfPoints="4" NumberOfPolys="2" NumberOfStrips="0">'
     text += b"<Points>%s</Points><Polys>" % array(b"Points", b"Float32", "f", POINTS)
-    text += array(b"connectivity", b"Int32", "i", CORNERS) + array(b"offsets", b"Int64", "q", [3, 6])
+    text += array(b"connectivity", b"Int32", "i", CORNERS)
+    text += array(b"offsets", b"Int64", "q", [3, 6])
     text += b"</Polys></Piece></PolyData>"
     if form == b"appended":
         text += b'<AppendedData encoding="%s">_%s</AppendedData>' % (encoding, appended)
