@@ -3,7 +3,7 @@
 
 /** A list whose tail is folded away. */
 function sentenceList(items) {
-  const most = items.length > 7 ? 6 : items.length;
+  const most = items.length > 12 ? 10 : items.length;
   const list = (part) =>
     html("ul", { class: "sentences" }, part.map((item) => html("li", {}, item)));
   const rest = items.slice(most);
@@ -52,7 +52,7 @@ function summarySection() {
     html("h1", {}, title),
     html("p", { class: "lead" }, `${grouping} · morphvq ${results.version}`),
     summaryCounts());
-  const noGroups = results.groups.length === 0 &&
+  const noGroups = columns.size === 0 &&
     caption("To compare groups, give a table of them: morphvq stats RUN --groups FILE");
   return [
     box("opening", heading, stage && mean.node),
