@@ -68,6 +68,7 @@ void refuse_inputs_among_results(const fs::path& run, const std::vector<fs::path
 RunFolder::RunFolder(fs::path root, const Collection& collection, std::string fingerprint)
     : root_(std::move(root)),
       input_{collection.names, collection.checksums},
+      excluded_(collection.excluded_names()),
       fingerprint_(std::move(fingerprint)) {}
 
 /// It is the same collection while most of its meshes remain: the user has mended or dropped a few.
@@ -75,7 +76,8 @@ void RunFolder::refuse_other_input(const InputRecord& stored, const char* what) 
   const std::set<std::string> given(input_.checksums.begin(), input_.checksums.end());
   std::vector<std::string> gone;
   for (std::size_t i = 0; i < stored.names.size(); ++i) {
-    if (!given.contains(stored.checksums.at(i))) gone.push_back(stored.names[i]);
+    if (given.contains(stored.checksums.at(i))) continue;
+    if (std::ranges::count(excluded_, stored.names[i]) == 0) gone.push_back(stored.names[i]);
   }
   if (gone.empty() || 2 * gone.size() < stored.names.size()) return;
   refuse(root_, fmt::format("holds {} of other input: {} of its {} meshes, such as {}, have "

@@ -63,14 +63,14 @@ void report_screening(const Job& job, const RunState& state) {
   }
 }
 
-/// All that the stages which build the model start from.
+/// All that the stages which build the model start from, but for the poses.
 std::string model_input(const Job& job) {
   ShapeTable<Digest> bases(job.size());
   for (const int shape : job.owned())
     bases[shape] = basis_checkpoint(job, shape).digest().value_or(0);
   share_with_all(job.comm, bases);
   const Collection& c = job.collection;
-  return checksum_of_values(c.names, c.checksums, c.sides, bases, job.settings.vertices);
+  return checksum_of_values(c.names, c.checksums, bases, job.settings.vertices);
 }
 
 }  // namespace
@@ -96,7 +96,8 @@ void run_stages(const Job& job, const std::vector<Stage>& plan, StageLog& log,
   // The model is that of a run without the specimens that are set aside, checkpoints included.
   const SetAside aside(job, screened);
   const std::string input = model_input(aside.without());
-  const std::string screening = job.checkpoints.exchange_results(input);
+  const std::string screening =
+      job.checkpoints.exchange_results(checksum_of_values(input, aside.without().collection.sides));
   RunState state;
   if (aside.is_empty()) {
     state.samples = std::move(screened.samples);

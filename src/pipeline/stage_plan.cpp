@@ -88,7 +88,7 @@ std::vector<Stage> plan_stages(const Settings& settings, const Collection& colle
       {"zoomout", zoomout_stage, true,
        reads(s.zoomout, s.panel.weights, s.network, s.anchored, s.pairs, s.seed), made_by_zoomout,
        true},
-      {"fit", fit_stage, true, reads(s, c.excluded_names())},
+      {"fit", fit_stage, true, reads(s, c.guides, c.excluded_names())},
   };
 }
 

@@ -261,6 +261,10 @@ TEST(Redo, OtherSpecimensAreKeptWhenAFewAreAddedRemovedOrMended) {
   ASSERT_TRUE(ran(job.analyse("fresh", "--preset fast")));
   job.write("fresh/scores/mine.csv", "my own");
   expect_same_run(job / "run", job / "fresh");
+
+  // Half of the meshes missing would be another collection, but these are only excluded.
+  EXPECT_THAT(job.analyse("run", "--preset fast --exclude bone_0001 bone_0002 bone_0003").output,
+              HasSubstr(line_of("eigenbasis", "reuses 3 of 3")));
 }
 
 TEST(Redo, OtherGroupsRedoOnlyTheStatisticsAndOtherSidesTheAlignment) {

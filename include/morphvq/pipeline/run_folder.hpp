@@ -35,6 +35,7 @@ class RunFolder {
 
   std::filesystem::path root_;
   InputRecord input_;
+  std::vector<std::string> excluded_;
   std::string fingerprint_;
 };
 
