@@ -50,8 +50,8 @@ void print_inspection_csv(const Inspection& inspection) {
     csv.text(is_usable ? fmt::to_string(fmt::join(mesh.warnings, "; ")) : mesh.problem);
     csv.end_row();
   }
-  fmt::print("{}", csv.content());
   for (const std::string& remark : inspection.remarks) fmt::print(stderr, "{}\n", remark);
+  fmt::print("{}", csv.content());
 }
 
 void print_inspection_table(const Inspection& inspection) {
