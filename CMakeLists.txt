@@ -3,6 +3,7 @@ project(morphvq VERSION 0.1.0 LANGUAGES C CXX)
 
 option(MORPHVQ_WERROR "Treat compiler warnings as errors" OFF)
 option(MORPHVQ_CUDA "Build the CUDA back end, if nvcc is found" ON)
+option(MORPHVQ_UNITY "Compile each folder in a few units, which reads the libraries' headers less often" ON)
 option(MORPHVQ_TESTS "Build the tests and benchmarks" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -44,6 +45,10 @@ target_compile_definitions(morphvq_kernels PUBLIC
 target_link_libraries(morphvq_kernels PUBLIC OpenMP::OpenMP_CXX
                       PRIVATE PkgConfig::Highway PkgConfig::Lapack)
 include(kernels/cuda/cuda.cmake)
+
+# Not the kernels, whose Highway sources include themselves.
+set(CMAKE_UNITY_BUILD ${MORPHVQ_UNITY})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 14)
 
 # One library for each folder of src/. USES names the folders that it may include.
 function(add_module name)
@@ -94,6 +99,12 @@ include(src/report/report.cmake)
 add_module(pipeline USES report quality hsn
            LIBRARIES tomlplusplus::tomlplusplus PkgConfig::XxHash)
 
+if(MORPHVQ_UNITY)  # GCC takes an included source for a header.
+  foreach(module mesh pipeline)
+    target_compile_options(morphvq_${module} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  endforeach()
+endif()
+
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(morphvq ${cli_sources})
 target_link_libraries(morphvq PRIVATE morphvq_pipeline morphvq_synth morphvq_device morphvq_cuda)
@@ -101,5 +112,6 @@ target_link_libraries(morphvq PRIVATE morphvq_pipeline morphvq_synth morphvq_dev
 if(MORPHVQ_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  set(CMAKE_UNITY_BUILD OFF)
   add_subdirectory(perf)
 endif()

@@ -25,7 +25,7 @@ files() {
 tidy_units() {
   local -A units=()
   local source unit header folder unbuilt='^$'
-  if ! grep -q emulated_cuda build/compile_commands.json; then
+  if ! grep -q emulated_cuda build/lint/compile_commands.json; then
     echo "lint: CUDA is not in this build, so clang-tidy leaves out what needs it" >&2
     unbuilt='\.cu$|^tests/(emulation|device)/'
   fi
@@ -49,7 +49,7 @@ tidy() {
   # The compiler has checked shadowing file by file. One Highway target is as good as four.
   local source report flags=(-Wno-shadow -Wold-style-cast -UNDEBUG -DHWY_COMPILE_ONLY_STATIC)
   for source in "${@:2}"; do flags+=("-include$PWD/$source"); done
-  report=$(clang-tidy -p build --quiet "${flags[@]/#/--extra-arg=}" "$1" 2>&1) && return
+  report=$(clang-tidy -p build/lint --quiet "${flags[@]/#/--extra-arg=}" "$1" 2>&1) && return
   echo "$report"
   return 1
 }
@@ -68,7 +68,7 @@ lint_python() {
     files '\.py$' | sed '/^tests\//d' | xargs -r $venv/bin/mypy --strict
 }
 
-cmake -B build >/dev/null # So that new files have compile commands.
+cmake -B build/lint -G Ninja -DMORPHVQ_UNITY=OFF >/dev/null # A compile command for every file.
 failed=()
 files '\.(cpp|hpp|cu|cuh)$' | xargs -r clang-format --dry-run --Werror || failed+=(clang-format)
 files '\.sh$|^\.ci/run$' | xargs -r shellcheck || failed+=(shellcheck)

@@ -44,6 +44,7 @@ target_link_libraries(kernels_tests PRIVATE kernel_test_cases test_support on_cp
 add_test(NAME kernels COMMAND kernels_tests)
 
 if(CUDAToolkit_FOUND)
+  set(CMAKE_UNITY_BUILD OFF)
   add_subdirectory(emulation)
 endif()
 

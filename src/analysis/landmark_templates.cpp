@@ -65,6 +65,9 @@ Templates check_templates(const Communicator& comm, kernels::Device& device, con
     std::erase_if(templates.placed, is_disputed);
     std::erase_if(templates.embedded, is_disputed);
   }
+  for (EmbeddedLandmarks& marks : templates.embedded) {
+    add_patches(marks, read_remeshed_surface(analysis, marks.specimen));
+  }
   return templates;
 }
 

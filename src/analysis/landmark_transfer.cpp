@@ -22,6 +22,16 @@ double length_of_embedding_unit(const SpecimenSurface& surface) {
   return spread(surface.mesh.vertices) / spread(surface.embedding);
 }
 
+std::vector<SurfacePoint> settle_landmarks(kernels::Device& device, const EmbeddedLandmarks& from,
+                                           const SpecimenSurface& to,
+                                           const std::vector<SurfacePoint>& found) {
+  Matrix shifted = from.embedded;
+  for (Index i = 0; i < shifted.rows(); ++i) {
+    shifted.row(i) += settle_patch(from.patches[i], to, position(to.mesh, found[i]));
+  }
+  return locate_in_embedding(device, to.mesh.faces, to.embedding, shifted);
+}
+
 /// One template's word on one landmark.
 struct LandmarkVote {
   Point point;
@@ -78,7 +88,7 @@ SpecimenSurface read_remeshed_surface(const Store& analysis, int specimen) {
 
 EmbeddedLandmarks embed_landmarks(const PlacedLandmarks& set, const SpecimenSurface& surface) {
   const SurfaceLocator locator(surface.mesh);
-  EmbeddedLandmarks marks{set.specimen, set.labels, set.points, set.points, {}};
+  EmbeddedLandmarks marks{set.specimen, set.labels, set.points, set.points, {}, {}};
   std::vector<SurfacePoint> feet;
   for (Index i = 0; i < set.points.rows(); ++i) {
     marks.points.row(i) = surface.frame.to_common(set.points.row(i));
@@ -103,6 +113,12 @@ std::vector<EmbeddedLandmarks> embed_landmarks(const Communicator& comm, const S
   return marks;
 }
 
+void add_patches(EmbeddedLandmarks& marks, const SpecimenSurface& surface) {
+  for (Index i = 0; i < marks.points.rows(); ++i) {
+    marks.patches.push_back(patch_around(surface, marks.points.row(i) - marks.offsets.row(i)));
+  }
+}
+
 LandmarkEstimates estimate_landmarks(kernels::Device& device, const EmbeddedLandmarks& from,
                                      const SpecimenSurface& to) {
   // Fitted to the errors on molars, mandibles and skulls, in units of √area.
@@ -112,7 +128,9 @@ LandmarkEstimates estimate_landmarks(kernels::Device& device, const EmbeddedLand
   const std::vector<SurfacePoint> found =
       locate_in_embedding(device, to.mesh.faces, to.embedding, from.embedded);
   Points points(found.size(), 3);
-  for (Index i = 0; i < points.rows(); ++i) points.row(i) = position(to.mesh, found[i]);
+  const std::vector<SurfacePoint> settled =
+      from.patches.empty() ? found : settle_landmarks(device, from, to, found);
+  for (Index i = 0; i < points.rows(); ++i) points.row(i) = position(to.mesh, settled[i]);
   const Vector misfits =
       (interpolate_on_faces(to.mesh.faces, to.embedding, found) - from.embedded).rowwise().norm();
   const double mean_move = (points + from.offsets - from.points).rowwise().norm().mean();

@@ -68,8 +68,14 @@ FrozenPanel::FrozenPanel(kernels::Device& device, std::vector<PanelMember> membe
       members_(std::move(members)),
       registration_(registration),
       settings_(settings) {
+  described_.weights = plain_.weights = registration.weights;
+  plain_.weights.descriptor = 0;
   for (const PanelMember& member : members_) {
-    registration_clouds_.emplace_back(device, member.registration_features);
+    described_.on_host.push_back(member.registration_features);
+    plain_.on_host.emplace_back(
+        member.registration_features.leftCols(geometric_feature_count(registration.weights)));
+    for (Clouds* clouds : {&described_, &plain_})
+      clouds->on_device.emplace_back(device, clouds->on_host.back());
     matching_clouds_.emplace_back(device, member.matching_features);
   }
 }
@@ -96,12 +102,16 @@ Deformation FrozenPanel::register_surface(const SurfaceFields& surface, const Pi
     Indices members(last ? members_.size() : std::min(members_in_turn, members_.size()));
     for (int& member : members) member = static_cast<int>(turn++ % members_.size());
     const int points = std::min(settings_.oversampling * level.points, surface.size());
-    const auto maps = match(anchor_features(surface, latent_positions(surface, deformation, points),
-                                            registration_.weights),
-                            registration_clouds_, members, level.points);
+    const auto step = static_cast<int>(&level - levels.data());
+    const Clouds& clouds =
+        step < settings_.described_share * registration_.levels ? described_ : plain_;
+    const Matrix features =
+        anchor_features(surface, latent_positions(surface, deformation, points), clouds.weights);
+    const auto maps = match(features, clouds.on_device, members, level.points);
     Matrix pull = no_pull(points);
     for (std::size_t m = 0; m < maps.size(); ++m) {
-      add_pull(pull, members_[members[m]].registration_features, maps[m].p2p_12, maps[m].p2p_21);
+      add_pull(pull, features, clouds.on_host[members[m]], maps[m].p2p_12, maps[m].p2p_21,
+               strictness_at(registration_, step));
     }
     add_pins(pull, surface.positions, pins);
     deformation = fit_deformation(surface, pull, level.size, level.stiffness);

@@ -1,10 +1,21 @@
 #include "morphvq/maps/deformation.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "morphvq/base/dense.hpp"
 
 namespace morphvq {
+namespace {
+
+Vector salience_of(const SurfaceFields& surface, Index count) {
+  const auto of = [count](const Matrix& field) { return field.col(0).head(count).array(); };
+  return (0.5F * of(surface.min_curvature).abs() + 0.25F * of(surface.max_curvature) +
+          0.25F * of(surface.curvature).abs().min(2.0F))
+      .exp();
+}
+
+}  // namespace
 
 Matrix latent_positions(const SurfaceFields& surface, const Deformation& deformation, int count) {
   count = std::min(count, surface.size());
@@ -18,11 +29,26 @@ Matrix latent_positions(const SurfaceFields& surface, const Deformation& deforma
 
 Matrix no_pull(int points) { return Matrix::Zero(points, 4); }
 
-void add_pull(Matrix& pull, const Matrix& partner, const Indices& to_partner,
-              const Indices& from_partner) {
-  const auto add = [&](int point, int match, float weight) {
-    pull.block<1, 4>(point, 0) +=
-        weight * Eigen::RowVector4f(partner(match, 0), partner(match, 1), partner(match, 2), 1);
+void add_pull(Matrix& pull, const Matrix& features, const Matrix& partner,
+              const Indices& to_partner, const Indices& from_partner, double strictness) {
+  // Sums of multiples of 2⁻¹⁴ are exact in single precision, so the pulls, and with them the
+  // teacher of the network, do not depend on which rank adds which pair.
+  constexpr float steps_per_unit = 16384;
+  const auto squared_length = [&](int point, int match) {
+    return (features.row(point) - partner.row(match)).squaredNorm();
+  };
+  float mean_length = 1e-6F;
+  for (int i = 0; i < std::ssize(to_partner); ++i) {
+    mean_length +=
+        std::sqrt(squared_length(i, to_partner[i])) / static_cast<float>(to_partner.size());
+  }
+  const auto sharpness = static_cast<float>(std::pow(strictness / mean_length, 2));
+  const auto add = [&](int point, int match, float share) {
+    const float weight = share / (1 + sharpness * squared_length(point, match));
+    const Eigen::Array<float, 1, 4> target(partner(match, 0), partner(match, 1), partner(match, 2),
+                                           1);
+    pull.block<1, 4>(point, 0).array() +=
+        (weight * steps_per_unit * target).rint() / steps_per_unit;
   };
   const float backward =
       static_cast<float>(to_partner.size()) / static_cast<float>(from_partner.size());
@@ -35,13 +61,14 @@ Deformation fit_deformation(const SurfaceFields& surface, const Matrix& pull, in
   const Index count = pull.rows();
   const Index unknowns = 3 + size;
   const auto X = surface.positions.topRows(count);
-  const auto matches = pull.col(3);
+  const Vector salience = salience_of(surface, count);
+  const Vector matches = salience.cwiseProduct(pull.col(3));
   // One product gives both the normal matrix and the right-hand side.
   Matrix design(count, unknowns);
   design << X, surface.basis.vectors.topLeftCorner(count, size);
   Matrix weighted(count, unknowns + 3);
   weighted.leftCols(unknowns) = matches.asDiagonal() * design;
-  weighted.rightCols(3) = pull.leftCols(3) - matches.asDiagonal() * X;
+  weighted.rightCols(3) = salience.asDiagonal() * pull.leftCols(3) - matches.asDiagonal() * X;
   MatrixD system = transposed_product(design, weighted).cast<double>() / matches.sum();
 
   // A coordinate function has a Dirichlet energy of about 2/3 on a surface of unit area.

@@ -9,16 +9,10 @@
 namespace morphvq {
 namespace {
 
-/// Sums of multiples of 2⁻¹⁴ are exact in single precision, so the pulls, and with them the teacher
-/// of the network, do not depend on which rank adds which pair.
-Matrix on_summing_grid(const Matrix& positions) {
-  constexpr float steps_per_unit = 16384;
-  return (positions.array() * steps_per_unit).rint() / steps_per_unit;
-}
-
 /// Matches this rank's pairs, and returns the whole pull on each of its own shapes.
 ShapeTable<Matrix> pull_together(const Communicator& comm, kernels::Device& device,
-                                 const Pairs& pairs, ShapeTable<Matrix> features) {
+                                 const Pairs& pairs, ShapeTable<Matrix> features,
+                                 double strictness) {
   const Indices shapes = shapes_in(pairs);
   const ShapeExchange exchange(comm, shapes);
   exchange.fetch(features);
@@ -36,8 +30,10 @@ ShapeTable<Matrix> pull_together(const Communicator& comm, kernels::Device& devi
     const auto maps = match_pairs(device, batch, clouds[shapes.front()].columns());
     for (std::size_t e = 0; e < pairs.size(); ++e) {
       const auto [first, second] = pairs[e];
-      add_pull(pulls[first], features[second], maps[e].p2p_12, maps[e].p2p_21);
-      add_pull(pulls[second], features[first], maps[e].p2p_21, maps[e].p2p_12);
+      add_pull(pulls[first], features[first], features[second], maps[e].p2p_12, maps[e].p2p_21,
+               strictness);
+      add_pull(pulls[second], features[second], features[first], maps[e].p2p_21, maps[e].p2p_12,
+               strictness);
     }
   }
   exchange.sum_to_owners(pulls);
@@ -45,6 +41,10 @@ ShapeTable<Matrix> pull_together(const Communicator& comm, kernels::Device& devi
 }
 
 }  // namespace
+
+double strictness_at(const RegistrationSettings& settings, int level) {
+  return settings.strictness * (level + 1) / settings.levels;
+}
 
 std::vector<RegistrationLevel> registration_levels(const RegistrationSettings& settings,
                                                    const SurfaceFields& surface) {
@@ -79,16 +79,15 @@ ShapeTable<Deformation> register_jointly(const Communicator& comm, kernels::Devi
     ShapeTable<Matrix> features(n);
     parallel_for(owned.size(), [&](int i) {
       const int shape = owned[i];
-      features[shape] =
-          anchor_features(surfaces[shape],
-                          on_summing_grid(latent_positions(surfaces[shape], deformations[shape],
-                                                           level_of(shape).points)),
-                          settings.weights);
+      features[shape] = anchor_features(
+          surfaces[shape],
+          latent_positions(surfaces[shape], deformations[shape], level_of(shape).points),
+          settings.weights);
     });
     Random random(seed, "registration partners", step);
     const ShapeTable<Matrix> pulls =
         pull_together(comm, device, my_pairs(comm, random_pairs(n, settings.partners, random)),
-                      std::move(features));
+                      std::move(features), strictness_at(settings, step));
     parallel_for(owned.size(), [&](int i) {
       const int shape = owned[i];
       const RegistrationLevel level = level_of(shape);

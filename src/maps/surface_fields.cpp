@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
 #include <utility>
 
 #include "morphvq/base/dense.hpp"
@@ -34,17 +35,45 @@ Vector standardised(const Vector& values) {
   return (values.array() - values.mean()).matrix().normalized() * std::sqrt(values.size());
 }
 
+/// Sharp rims would take all the variance, and leave none to the gentle relief between them.
+Vector squashed(const Vector& values) { return standardised(standardised(values).array().tanh()); }
+
+/// Columns: an orthonormal basis of the symmetric 3 × 3 matrices without trace.
+Eigen::Matrix<float, 9, 5> traceless_basis() {
+  Eigen::Matrix<float, 9, 5> basis = Eigen::Matrix<float, 9, 5>::Zero();
+  basis(1, 0) = basis(3, 0) = basis(2, 1) = basis(6, 1) = basis(5, 2) = basis(7, 2) = 1;
+  basis(0, 3) = basis(0, 4) = basis(4, 4) = 1;
+  basis(4, 3) = -1;
+  basis(8, 4) = -2;
+  return basis.colwise().normalized();
+}
+
+void add_local_shape(SurfaceFields& fields, const TriangleMesh& mesh) {
+  const Points normals = fields.smooth_normals.cast<double>().rowwise().normalized();
+  VertexTensors tensors = locally_averaged(mesh.faces, shape_operators(mesh, normals));
+  const Vector mean = (tensors.col(0) + tensors.col(4) + tensors.col(8)) / 2;
+  for (Index vertex = 0; vertex < tensors.rows(); ++vertex) {
+    const Eigen::RowVector3f normal = normals.row(vertex).cast<float>();
+    const Eigen::Matrix3f tangential = Eigen::Matrix3f::Identity() - normal.transpose() * normal;
+    tensors.row(vertex) -= mean[vertex] * tangential.reshaped().transpose();
+  }
+  const Matrix anisotropy = product(tensors, Matrix(traceless_basis()));
+  const Vector length = anisotropy.rowwise().norm().cwiseMax(1e-6F);
+  fields.max_curvature = squashed(mean + length / std::numbers::sqrt2_v<float>);
+  fields.min_curvature = squashed(mean - length / std::numbers::sqrt2_v<float>);
+  const float usual = length.norm() / std::sqrt(static_cast<float>(length.size()));
+  fields.anisotropy =
+      ((length.array() / usual).tanh() / length.array()).matrix().asDiagonal() * anisotropy;
+}
+
 }  // namespace
 
 SurfaceFields SurfaceFields::first(int count) const {
   count = std::min(count, size());
-  return {positions.topRows(count),
-          normals.topRows(count),
-          smooth_normals.topRows(count),
-          curvature.topRows(count),
-          fine_curvature.topRows(count),
-          descriptors.topRows(count),
-          {basis.values, basis.vectors.topRows(count)}};
+  SurfaceFields part;
+  for (const auto field : point_fields()) part.*field = (this->*field).topRows(count);
+  part.basis = {basis.values, basis.vectors.topRows(count)};
+  return part;
 }
 
 void SurfaceFields::turn(const Eigen::Matrix3d& pose) {
@@ -52,6 +81,13 @@ void SurfaceFields::turn(const Eigen::Matrix3d& pose) {
   positions = product(positions, map);
   normals = product(normals, map);
   smooth_normals = product(smooth_normals, map);
+  const Eigen::Matrix<float, 9, 5> tensors = traceless_basis();
+  Matrix tensor_map(5, 5);
+  for (int i = 0; i < 5; ++i) {
+    const Eigen::Matrix3f turned = map.transpose() * tensors.col(i).reshaped(3, 3) * map;
+    tensor_map.row(i) = turned.reshaped().transpose() * tensors;
+  }
+  anisotropy = product(anisotropy, tensor_map);
 }
 
 SurfaceFields surface_fields(const TriangleMesh& mesh, Eigenbasis basis) {
@@ -60,27 +96,27 @@ SurfaceFields surface_fields(const TriangleMesh& mesh, Eigenbasis basis) {
   const Vector curvature = mean_curvature(mesh).cast<float>();
   const Matrix coefficients = transposed_product(
       basis.vectors, Matrix(lumped_mass(mesh).cast<float>().cwiseProduct(curvature)));
-  // Sharp rims would take all the variance, and leave none to the gentle relief between them.
-  const Vector fine_curvature =
-      standardised(locally_averaged(mesh.faces, curvature)).array().tanh();
-  const Vector broad_curvature = product(basis.vectors, coefficients);
-  return {.positions = mesh.vertices.cast<float>(),
-          .normals = normals,
-          .smooth_normals = locally_averaged(mesh.faces, normals),
-          .curvature = standardised(broad_curvature),
-          .fine_curvature = standardised(fine_curvature),
-          .descriptors = Matrix(curvature.size(), 0),
-          .basis = std::move(basis)};
+  SurfaceFields fields;
+  fields.positions = mesh.vertices.cast<float>();
+  fields.normals = normals;
+  fields.smooth_normals = locally_averaged(mesh.faces, normals);
+  fields.curvature = standardised(product(basis.vectors, coefficients));
+  add_local_shape(fields, mesh);
+  fields.descriptors.resize(fields.size(), 0);
+  fields.basis = std::move(basis);
+  return fields;
 }
 
 Matrix anchor_features(const SurfaceFields& surface, const Matrix& latent,
                        const FeatureWeights& weights) {
-  const std::array<std::pair<const Matrix*, double>, 6> parts{
+  const std::array<std::pair<const Matrix*, double>, 8> parts{
       {{&latent, 1},
        {&surface.normals, weights.normal},
        {&surface.smooth_normals, weights.smooth_normal},
        {&surface.curvature, weights.curvature},
-       {&surface.fine_curvature, weights.fine_curvature},
+       {&surface.max_curvature, weights.max_curvature},
+       {&surface.min_curvature, weights.min_curvature},
+       {&surface.anisotropy, weights.anisotropy},
        {&surface.descriptors, weights.descriptor}}};
   Index columns = 0;
   for (const auto& [values, weight] : parts) columns += weight > 0 ? values->cols() : 0;
@@ -93,6 +129,13 @@ Matrix anchor_features(const SurfaceFields& surface, const Matrix& latent,
     next += values->cols();
   }
   return features;
+}
+
+int geometric_feature_count(const FeatureWeights& w) {
+  const auto if_weighed = [](double weight, int columns) { return weight > 0 ? columns : 0; };
+  return 3 + if_weighed(w.normal, 3) + if_weighed(w.smooth_normal, 3) + if_weighed(w.curvature, 1) +
+         if_weighed(w.max_curvature, 1) + if_weighed(w.min_curvature, 1) +
+         if_weighed(w.anisotropy, 5);
 }
 
 Matrix basis_projector(const MatrixView& basis) {

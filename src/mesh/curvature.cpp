@@ -1,6 +1,8 @@
 #include "morphvq/mesh/curvature.hpp"
 
+#include <Eigen/Geometry>
 #include <algorithm>
+#include <limits>
 
 #include "morphvq/mesh/geometry.hpp"
 #include "morphvq/mesh/laplacian.hpp"
@@ -59,6 +61,29 @@ VectorD mean_curvature(const TriangleMesh& mesh) {
     curvature[vertex] = sum / std::max(inner, 1);
   }
   return curvature;
+}
+
+VertexTensors shape_operators(const TriangleMesh& mesh, const Points& normals) {
+  VertexTensors sums = VertexTensors::Zero(mesh.vertices.rows(), 9);
+  Vector areas = Vector::Constant(sums.rows(), std::numeric_limits<float>::min());
+  for (const auto face : mesh.faces.rowwise()) {
+    const auto opposite_edge = [&](int corner) -> Point {
+      return mesh.vertices.row(face[(corner + 2) % 3]) - mesh.vertices.row(face[(corner + 1) % 3]);
+    };
+    const Point area_normal = opposite_edge(0).cross(opposite_edge(1));
+    const Point up = area_normal.normalized();
+    Eigen::Matrix3d derivative = Eigen::Matrix3d::Zero();  // Times the length of area_normal.
+    for (int corner = 0; corner < 3; ++corner) {
+      const Point normal = normals.row(face[corner]);
+      derivative += (normal - normal.dot(up) * up).transpose() * up.cross(opposite_edge(corner));
+    }
+    const Eigen::Matrix3f symmetric = ((derivative + derivative.transpose()) / 2).cast<float>();
+    for (const int vertex : face) {
+      sums.row(vertex) += symmetric.reshaped().transpose();
+      areas[vertex] += static_cast<float>(area_normal.norm());
+    }
+  }
+  return areas.cwiseInverse().asDiagonal() * sums;
 }
 
 }  // namespace morphvq

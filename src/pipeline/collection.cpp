@@ -155,21 +155,21 @@ std::string checksum(std::string_view bytes) {
 Collection list_collection(const Communicator& comm,
                            const std::vector<std::filesystem::path>& inputs,
                            const std::optional<std::filesystem::path>& groups,
-                           std::vector<std::string>& problems, const Corrections& corrections) {
+                           std::vector<std::string>& problems,
+                           const std::vector<std::string>& excluded) {
   // One rank lists the folders, so that all agree on the specimens.
   const MeshFiles found = comm.is_root() ? find_meshes(inputs) : MeshFiles{};
   problems = comm.broadcast(found.problems);
   Collection collection;
   collection.files =
       comm.broadcast(std::vector<std::string>(found.files.begin(), found.files.end()));
-  take_out_excluded(corrections.excluded, collection, problems);
+  take_out_excluded(excluded, collection, problems);
   collection.names = stems_of(collection.files);
   collection.sides.resize(collection.size(), Side::unknown);
   collection.millimetres_per_unit.resize(collection.size());
   try {
     if (groups) join_groups(*groups, collection, problems);
-    if (!corrections.guides.empty())
-      collection.guides = read_guides(corrections.guides, collection);
+
   } catch (const InputError& error) {
     problems.emplace_back(error.what());
   }
@@ -181,7 +181,7 @@ Collection check_collection(const Communicator& comm,
                             const std::optional<std::filesystem::path>& groups,
                             const Corrections& corrections, const Progress& progress) {
   std::vector<std::string> problems;
-  Collection collection = list_collection(comm, inputs, groups, problems, corrections);
+  Collection collection = list_collection(comm, inputs, groups, problems, corrections.excluded);
   const int n = collection.size();
   if (n == 0 && problems.empty()) problems.emplace_back("every specimen is excluded");
   if (n > 0 && n < min_specimens) {
@@ -204,6 +204,9 @@ Collection check_collection(const Communicator& comm,
   problems.insert(problems.end(), failures.begin(), failures.end());
   throw_any_problems(comm, problems);
   share_with_all(comm, collection.checksums);
+  if (!corrections.guides.empty()) {
+    collection.guides = read_guides(comm, corrections.guides, collection);
+  }
   return collection;
 }
 

@@ -5,11 +5,15 @@
 #include <Eigen/LU>
 #include <algorithm>
 
+#include "morphvq/analysis/landmark_placement.hpp"
 #include "morphvq/base/dense.hpp"
 #include "morphvq/io/mesh_reader.hpp"
 #include "morphvq/io/specimen_names.hpp"
 #include "morphvq/maps/embedded_surface.hpp"
 #include "morphvq/mesh/closest_point.hpp"
+#include "morphvq/mesh/repair.hpp"
+#include "morphvq/parallel/shared_errors.hpp"
+#include "morphvq/stats/labels.hpp"
 
 namespace morphvq {
 namespace {
@@ -50,26 +54,37 @@ void check_guided(const LandmarkSet& reference, const LandmarkSet& set) {
 
 }  // namespace
 
-std::vector<LandmarkSet> read_guides(const std::vector<std::filesystem::path>& files,
+std::vector<LandmarkSet> read_guides(const Communicator& comm,
+                                     const std::vector<std::filesystem::path>& files,
                                      const Collection& collection) {
-  std::vector<LandmarkSet> guides = read_landmarks(files);
-  if (guides.size() < 2) {
-    throw InputError(fmt::format(
+  LandmarkCollection given;
+  share_input_errors(comm, [&] { given = read_landmark_collection(files); });
+  const Placement placement = place_landmarks(comm, given, collection.names, [&](int shape) {
+    return repair(read_mesh_in_lps(collection.files[shape])).mesh;
+  });
+  if (!placement.strangers.empty()) {
+    throw SharedInputError(
+        fmt::format("the guides name {}, which is not analysed. Write it as specimens.csv does.",
+                    placement.strangers.front()));
+  }
+  if (placement.sets.size() < 2) {
+    throw SharedInputError(fmt::format(
         "{}: guides take two specimens. Give the points first on one that is well posed, and then "
         "on each that is to follow it.",
         files.front().string()));
   }
-  for (LandmarkSet& set : guides) {
-    const std::optional<int> shape = find_specimen(collection.names, set.specimen);
-    if (!shape) {
-      throw InputError(
-          fmt::format("the guides name {}, which is not analysed. Write it as specimens.csv does.",
-                      set.specimen));
-    }
-    set.specimen = collection.names[*shape];
-    // CHECK
-    check_guided(guides.front(), set);
+  std::vector<LandmarkSet> guides;
+  for (const PlacedLandmarks& set : placement.sets) {
+    guides.push_back({collection.names[set.specimen], pick(given.labels, set.labels), set.points});
   }
+  std::ranges::stable_partition(guides, [&](const LandmarkSet& set) {
+    return std::ranges::any_of(given.specimens.front().names, [&](const std::string& name) {
+      return find_specimen(collection.names, name) == collection.find(set.specimen);
+    });
+  });
+  share_input_errors(comm, [&] {
+    for (const LandmarkSet& set : guides) check_guided(guides.front(), set);
+  });
   return guides;
 }
 

@@ -55,6 +55,7 @@ std::vector<std::string> problems(const Settings& s) {
   within("registration.samples", s.registration.samples, 3 * s.eigenpairs, 200'000);
   within("registration.partners", s.registration.partners, 1, 100);
   within("registration.stiffness", s.registration.stiffness, 1e-7, 1);
+  within("registration.strictness", s.registration.strictness, 0, 10);
   weights_within("registration", s.registration.weights);
   within("zoomout.first_size", s.zoomout.first_size, 10, s.zoomout.last_size);
   within("zoomout.last_size", s.zoomout.last_size, 10, s.eigenpairs);
@@ -65,6 +66,7 @@ std::vector<std::string> problems(const Settings& s) {
   within("panel.members", s.panel.members, 1, 256);
   within("panel.samples", s.panel.samples, 3 * s.eigenpairs, 200'000);
   within("panel.oversampling", s.panel.oversampling, 1, 100);
+  within("panel.described_share", s.panel.described_share, 0, 1);
   weights_within("panel", s.panel.weights);
 
   if (s.learn) {

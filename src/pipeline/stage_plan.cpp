@@ -6,12 +6,7 @@ namespace {
 /// Leaves out the rows of the basis, which are nine tenths of the samples and saved already.
 StateParts::Part samples_part(const Job& job, RunState& state) {
   const auto each_field = [&state](int shape, const auto& visit) {
-    auto& [positions, normals, smooth_normals, curvature, fine_curvature, descriptors, basis] =
-        state.samples[shape];
-    for (Matrix* field :
-         {&positions, &normals, &smooth_normals, &curvature, &fine_curvature, &descriptors}) {
-      visit(*field);
-    }
+    for (const auto field : SurfaceFields::point_fields()) visit(state.samples[shape].*field);
   };
   const auto pack = [=](int shape, Packer& to) {
     each_field(shape, [&](const Matrix& field) { StateParts::pack_finite(field, to); });

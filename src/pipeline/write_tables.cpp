@@ -5,6 +5,7 @@
 #include "morphvq/io/atomic_file.hpp"
 #include "morphvq/io/table.hpp"
 #include "morphvq/pipeline/stages.hpp"
+#include "morphvq/study/findings.hpp"
 
 namespace morphvq {
 namespace {
@@ -34,18 +35,6 @@ CsvWriter specimens_table(const Collection& collection, const Store& analysis) {
   return table;
 }
 
-CsvWriter scores_table(const std::vector<std::string>& names, const MatrixD& scores) {
-  std::vector<std::string> header{"specimen"};
-  for (Index c = 1; c <= scores.cols(); ++c) header.push_back(fmt::format("PC{}", c));
-  CsvWriter table(std::move(header));
-  for (Index row = 0; row < scores.rows(); ++row) {
-    table.text(names[row]);
-    for (const double score : scores.row(row)) table.number(static_cast<float>(score));
-    table.end_row();
-  }
-  return table;
-}
-
 }  // namespace
 
 void write_tables(const Job& job, const std::filesystem::path& run,
@@ -54,9 +43,9 @@ void write_tables(const Job& job, const std::filesystem::path& run,
   write_text(output / "settings.toml", analysis.read<std::string>("settings"));
   specimens_table(job.collection, analysis).save(output / "specimens.csv");
   for (const char* kind : variable_kinds) {
-    scores_table(job.collection.names,
-                 analysis.read<MatrixD>(fmt::format("components/{}/scores", kind)))
-        .save(output / "scores" / fmt::format("{}.csv", kind));
+    write_scores(output,
+                 {fmt::format("scores/{}.csv", kind), job.collection.names,
+                  analysis.read<MatrixD>(fmt::format("components/{}/scores", kind)).cast<float>()});
   }
 }
 

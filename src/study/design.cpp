@@ -36,6 +36,28 @@ void leave_out_flagged(const Study& study, Indices& specimens, std::set<int>& re
   removed.insert(flagged.begin(), flagged.end());
 }
 
+/// A copy would vouch for its original across folds. Declared as one individual, it is a repeat.
+void count_duplicates_once(Study& study, Findings& findings) {
+  std::map<std::string, int> first_of;
+  Indices kept;
+  std::vector<std::string> pairs;
+  for (const int s : study.studied) {
+    const int first = first_of.emplace(study.same_surface[s], s).first->second;
+    if (study.individual[first] == study.individual[s]) {
+      kept.push_back(s);
+    } else {
+      pairs.push_back(study.names[s] + " is " + study.names[first]);
+    }
+  }
+  if (pairs.empty()) return;
+  const bool enough_remain = kept.size() >= 3;
+  if (enough_remain) study.studied = kept;
+  findings.cautions.push_back(fmt::format(
+      "Some files hold the same surface{} ({}): {}. Check their labels; give repeat scans the same "
+      "`individual`.",
+      enough_remain ? ", which the statistics count once" : "", pairs.size(), some_names(pairs)));
+}
+
 void choose_specimens(const SpecimenTable& table, const StudyRequest& request, Study& study,
                       Findings& findings) {
   study.studied = selected_specimens(table, "--subset", request.subset);
@@ -52,6 +74,7 @@ void choose_specimens(const SpecimenTable& table, const StudyRequest& request, S
         "Flagged specimens are left out of the statistics ({}): {}. --include-flagged keeps them.",
         removed.size(), some_names(pick(study.names, {removed.begin(), removed.end()}))));
   }
+  count_duplicates_once(study, findings);
   Indices flagged = study.studied;
   std::erase_if(flagged, [&](int s) { return !study.summaries[s].flagged; });
   if (!flagged.empty()) {

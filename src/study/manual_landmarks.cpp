@@ -10,6 +10,7 @@
 #include "morphvq/io/mesh_reader.hpp"
 #include "morphvq/mesh/repair.hpp"
 #include "morphvq/parallel/shared_errors.hpp"
+#include "morphvq/stats/labels.hpp"
 #include "morphvq/study/landmark_errors.hpp"
 
 namespace morphvq {
@@ -167,17 +168,6 @@ void describe_procrustes(const std::vector<PlacedLandmarks>& sets, int label_cou
   }
 }
 
-ResultTable manual_scores_table(const Morphospace& space, const Study& study) {
-  const MatrixD& scores = space.components.scores;
-  ResultTable table{"scores/manual.csv", "", "", {"specimen"}, {}};
-  for (Index i = 1; i <= scores.cols(); ++i) table.columns.push_back(fmt::format("PC{}", i));
-  for (Index row = 0; row < scores.rows(); ++row) {
-    std::vector<Cell>& cells = table.rows.emplace_back(1, study.names[space.specimens[row]]);
-    cells.insert(cells.end(), scores.row(row).begin(), scores.row(row).end());
-  }
-  return table;
-}
-
 void add_manual_morphospace(const Communicator& comm, const Store& analysis,
                             const ManualLandmarks& manual, std::vector<EmbeddedLandmarks> marks,
                             Study& study, Findings& findings) {
@@ -207,7 +197,8 @@ void add_manual_morphospace(const Communicator& comm, const Store& analysis,
                                                        reference_rows, common_meshes),
                            reference_rows);
   describe_procrustes(sets, labels.count(), sliders, findings);
-  findings.tables.push_back(manual_scores_table(space, study));
+  findings.score_tables.push_back({"scores/manual.csv", pick(study.names, space.specimens),
+                                   space.components.scores.cast<float>()});
   study.morphospaces.push_back(std::move(space));
 }
 
@@ -229,8 +220,12 @@ std::vector<EmbeddedLandmarks> scored_landmarks(const std::vector<EmbeddedLandma
         !std::binary_search(study.studied.begin(), study.studied.end(), set.specimen)) {
       continue;
     }
-    scored.push_back({set.specimen, labels, set.points(rows, Eigen::all),
-                      set.offsets(rows, Eigen::all), set.embedded(rows, Eigen::all)});
+    scored.push_back({set.specimen,
+                      labels,
+                      set.points(rows, Eigen::all),
+                      set.offsets(rows, Eigen::all),
+                      set.embedded(rows, Eigen::all),
+                      {}});
   }
   return scored;
 }

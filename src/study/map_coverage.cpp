@@ -5,7 +5,6 @@
 namespace morphvq {
 
 void add_map_coverage(const Store& analysis, const Study& study, Findings& findings) {
-  if (!analysis.has("coverage")) return;  // TEMP
   const auto coverage = analysis.read<MapCoverage>("coverage");
   const auto count = static_cast<double>(coverage.first.size());
   ResultTable pairs{

@@ -87,9 +87,8 @@ Study load_study(const Store& analysis, const StudyRequest& request, Findings& f
   for (const int s : all) {
     study.summaries.push_back(analysis.read<SpecimenSummary>(specimen_path(s, "summary")));
   }
-  design_study(request,
-               analysis.has("input/excluded") ? analysis.read<Names>("input/excluded") : Names{},
-               study, findings);
+  study.same_surface = analysis.read<Names>("input/same_surface");
+  design_study(request, analysis.read<Names>("input/excluded"), study, findings);
   for (const int s : all) study.centroid_sizes.push_back(stored_centroid_size(analysis, study, s));
   study.size_problem = find_size_problem(study);
   if (models_size(study) && !study.size_problem.empty()) {

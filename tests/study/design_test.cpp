@@ -42,6 +42,7 @@ class Design : public testing::Test {
   [[nodiscard]] std::string written(const char* file) const { return read_bytes(scratch / file); }
 
   const std::vector<std::string> names{"a", "b", "c", "d", "e", "f", "g", "h"};
+  std::vector<std::string> same_surface = names;
   std::vector<double> sizes{1, 1.1, 1.2, 1.3, 1.4, 1.5, 1.6, 1.7};
   int flagged = -1;
   double spread = 1;
@@ -54,6 +55,7 @@ class Design : public testing::Test {
   Store stored_analysis() const {
     Store store = Store::create(scratch / "analysis.h5");
     store.write("input/names", names);
+    store.write("input/same_surface", same_surface);
     store.write("input/excluded", std::vector<std::string>{"dropped"});
     for (int s = 0; s < std::ssize(names); ++s) {
       SpecimenSummary summary;
@@ -90,6 +92,15 @@ TEST_F(Design, JoinsByNameAndStatesWhatIsLeftOut) {
                           AllOf(HasSubstr("without a row"), HasSubstr("(1): h.")),
                           AllOf(HasSubstr("no genus"), HasSubstr("c and h")),
                           AllOf(HasSubstr("one individual"), HasSubstr("Pongo"))));
+}
+
+TEST_F(Design, ADuplicateCountsOnceUnlessItIsADeclaredRepeat) {
+  same_surface[4] = "b";
+  load(two_sexes);
+  EXPECT_THAT(study.studied, ElementsAre(0, 1, 2, 3, 5, 6, 7));
+  EXPECT_THAT(findings.cautions, Contains(HasSubstr("e is b")));
+  load("specimen,individual\nb,1\ne,1\n");
+  EXPECT_EQ(study.studied.size(), names.size());
 }
 
 TEST_F(Design, ChoosesTheFirstColumnThatLooksLikeGroups) {

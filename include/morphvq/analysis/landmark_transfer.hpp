@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "kernels/device.hpp"
+#include "morphvq/analysis/landmark_patch.hpp"
 #include "morphvq/analysis/landmark_placement.hpp"
 
 namespace morphvq {
@@ -13,6 +14,7 @@ struct EmbeddedLandmarks {
   Points points;   ///< As they were placed, in the common frame.
   Points offsets;  ///< From the remeshed surface to the points.
   Matrix embedded;
+  std::vector<LandmarkPatch> patches;  ///< None until add_patches().
 
   static void fields(auto& self, auto&& visit) {
     visit("specimen", self.specimen);
@@ -20,6 +22,7 @@ struct EmbeddedLandmarks {
     visit("points", self.points);
     visit("offsets", self.offsets);
     visit("embedded", self.embedded);
+    visit("patches", self.patches);
   }
 };
 
@@ -31,6 +34,9 @@ struct EmbeddedLandmarks {
 /// The same for specimens of an analysis, on every rank. Collective.
 [[nodiscard]] std::vector<EmbeddedLandmarks> embed_landmarks(
     const Communicator& comm, const Store& analysis, const std::vector<PlacedLandmarks>& sets);
+
+/// Lets the relief around each landmark refine its estimates, which then take far longer.
+void add_patches(EmbeddedLandmarks& marks, const SpecimenSurface& surface);
 
 /// Where one template puts its landmarks on another specimen, in the common frame.
 struct LandmarkEstimates {

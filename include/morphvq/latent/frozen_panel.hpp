@@ -11,12 +11,20 @@ struct PanelSettings {
   /// A specimen brings this many times a member's points to a match. The members' samples
   /// are the same for everyone, so it is the specimen's that put noise into its variables.
   int oversampling = 3;
-  FeatureWeights weights{.normal = 0.035, .curvature = 0.005, .fine_curvature = 0.012};
+  /// Descriptors join this share of the levels. They find the right region, but are coarser than
+  /// the last levels.
+  double described_share = 0.67;
+  FeatureWeights weights{.normal = 0.025,
+                         .curvature = 0.004,
+                         .max_curvature = 0.0095,
+                         .min_curvature = 0.008,
+                         .anisotropy = 0.025};
 
   static void fields(auto& self, auto&& visit) {
     visit("members", self.members);
     visit("samples", self.samples);
     visit("oversampling", self.oversampling);
+    visit("described_share", self.described_share);
     visit("weights", self.weights);
   }
 };
@@ -76,7 +84,14 @@ class FrozenPanel {
   std::vector<PanelMember> members_;
   RegistrationSettings registration_;
   PanelSettings settings_;
-  std::vector<DeviceMatrix> registration_clouds_;
+  /// The members' registration features, with their descriptors and without.
+  struct Clouds {
+    FeatureWeights weights;
+    std::vector<Matrix> on_host;
+    std::vector<DeviceMatrix> on_device;
+  };
+  Clouds described_;
+  Clouds plain_;
   std::vector<DeviceMatrix> matching_clouds_;
 };
 

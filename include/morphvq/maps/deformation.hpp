@@ -20,13 +20,15 @@ struct Deformation {
 /// the total weight.
 [[nodiscard]] Matrix no_pull(int points);
 
-/// Adds the matches with a partner whose rows begin with latent positions. The two directions count
-/// equally, whatever their numbers of points.
-void add_pull(Matrix& pull, const Matrix& partner, const Indices& to_partner,
-              const Indices& from_partner);
+/// Adds the matches with a partner. The rows of both begin with latent positions. The two
+/// directions count equally, whatever their numbers of points. A match that is 1 / `strictness`
+/// times as long as the mean counts half, so that parts which only one of the two has pull little.
+void add_pull(Matrix& pull, const Matrix& features, const Matrix& partner,
+              const Indices& to_partner, const Indices& from_partner, double strictness);
 
 /// Minimises the mean squared distance over the matches plus `stiffness` times the displacement's
-/// Dirichlet energy, with k = `size`.
+/// Dirichlet energy, with k = `size`. Matches count for more on crests, tips and notches, where
+/// they are surer.
 [[nodiscard]] Deformation fit_deformation(const SurfaceFields& surface, const Matrix& pull,
                                           int size, double stiffness);
 

@@ -9,18 +9,24 @@ namespace morphvq {
 
 struct RegistrationSettings {
   int levels = 24;
-  int samples = 2000;       ///< At the last level; coarser levels need fewer.
-  int partners = 3;         ///< Drawn afresh for each shape at each level.
-  double stiffness = 2e-4;  ///< At the last level; the first is ten times as stiff.
+  int samples = 2400;         ///< At the last level; coarser levels need fewer.
+  int partners = 4;           ///< Drawn afresh for each shape at each level.
+  double stiffness = 1.2e-4;  ///< At the last level; the first is ten times as stiff.
+  double strictness = 0.4;    ///< Of add_pull(), at the last level.
   /// Raw normals are noise at the spacing of samples, and would shrink a rough bone level by level.
-  FeatureWeights weights{
-      .smooth_normal = 0.1, .curvature = 0.022, .fine_curvature = 0.012, .descriptor = 0.05};
+  FeatureWeights weights{.smooth_normal = 0.085,
+                         .curvature = 0.024,
+                         .max_curvature = 0.011,
+                         .min_curvature = 0.025,
+                         .anisotropy = 0.04,
+                         .descriptor = 0.05};
 
   static void fields(auto& self, auto&& visit) {
     visit("levels", self.levels);
     visit("samples", self.samples);
     visit("partners", self.partners);
     visit("stiffness", self.stiffness);
+    visit("strictness", self.strictness);
     visit("weights", self.weights);
   }
 };
@@ -35,6 +41,9 @@ struct RegistrationLevel {
 /// Sizes rise geometrically from 4 to the whole basis.
 [[nodiscard]] std::vector<RegistrationLevel> registration_levels(
     const RegistrationSettings& settings, const SurfaceFields& surface);
+
+/// It rises from about zero: at first, long matches are the ones that bend the shapes.
+[[nodiscard]] double strictness_at(const RegistrationSettings& settings, int level);
 
 /// Bends every shape towards a few random partners at once, from coarse to fine, until all lie on
 /// one latent shape. The cost is linear in the collection, and maps through the latent shape are

@@ -8,4 +8,11 @@ namespace morphvq {
 /// has none.
 [[nodiscard]] VectorD mean_curvature(const TriangleMesh& mesh);
 
+/// For each vertex a symmetric 3 × 3 matrix, row by row.
+using VertexTensors = Eigen::Matrix<float, Eigen::Dynamic, 9, Eigen::RowMajor>;
+
+/// The derivative of a field of unit normals along the surface, averaged over each vertex's faces.
+/// Its eigenvalues are κ₁, κ₂ and, across the surface, about zero.
+[[nodiscard]] VertexTensors shape_operators(const TriangleMesh& mesh, const Points& normals);
+
 }  // namespace morphvq

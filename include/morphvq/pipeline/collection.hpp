@@ -47,7 +47,7 @@ struct Collection {
                                          const std::vector<std::filesystem::path>& inputs,
                                          const std::optional<std::filesystem::path>& groups,
                                          std::vector<std::string>& problems,
-                                         const Corrections& corrections = {});
+                                         const std::vector<std::string>& excluded = {});
 
 /// Reads and checks every file, each mesh on its owner. Throws SharedInputError with all problems.
 [[nodiscard]] Collection check_collection(const Communicator& comm,

@@ -5,8 +5,9 @@
 namespace morphvq {
 
 /// The reference's points first, under the collection's own names. Every other set has three or
-/// more of its labels, not in a line. Throws InputError.
-[[nodiscard]] std::vector<LandmarkSet> read_guides(const std::vector<std::filesystem::path>& files,
+/// more of its labels, not in a line. Throws SharedInputError. Collective.
+[[nodiscard]] std::vector<LandmarkSet> read_guides(const Communicator& comm,
+                                                   const std::vector<std::filesystem::path>& files,
                                                    const Collection& collection);
 
 /// Turns each guided specimen so that its points lie on the reference's. The points decide on

@@ -26,6 +26,7 @@ struct Morphospace {
 struct Study {
   std::vector<std::string> names;
   std::vector<SpecimenSummary> summaries;
+  std::vector<std::string> same_surface;  ///< The first name among a specimen and its duplicates.
   /// The groups table by its lower-case headers; a missing value is empty.
   std::map<std::string, std::vector<std::string>> columns;
   std::vector<double> centroid_sizes;  ///< In millimetres where there is a scale.
