@@ -169,7 +169,6 @@ Collection list_collection(const Communicator& comm,
   collection.millimetres_per_unit.resize(collection.size());
   try {
     if (groups) join_groups(*groups, collection, problems);
-
   } catch (const InputError& error) {
     problems.emplace_back(error.what());
   }

@@ -7,6 +7,7 @@ namespace morphvq {
 void check_design(const StudyRequest& request, const std::vector<std::string>& names) {
   Study study;
   study.names = names;
+  study.same_surface = names;
   study.summaries.resize(names.size());
   Findings unheard;
   design_study(request, {}, study, unheard);
