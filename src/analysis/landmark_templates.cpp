@@ -48,10 +48,11 @@ Templates check_templates(const Communicator& comm, kernels::Device& device, con
   const std::vector<std::string> names = analysed_names(analysis);
   Placement placement = place_landmarks(comm, given, names, stored_meshes(analysis));
   if (!placement.strangers.empty()) {
-    throw SharedInputError(fmt::format(
-        "these templates are not specimens of this run: {}. Name them as in specimens.csv, or "
-        "leave them out. A file that holds one specimen is named after it.",
-        fmt::join(placement.strangers, ", ")));
+    throw SharedInputError(
+        fmt::format("these templates are not specimens of this run, or were excluded from it: {}. "
+                    "Name them as in specimens.csv, or leave them out. A file that holds one "
+                    "specimen is named after it.",
+                    fmt::join(placement.strangers, ", ")));
   }
   Templates templates{placement.sets, embed_landmarks(comm, analysis, placement.sets), {}};
   const auto disputes = find_disputes(comm, device, analysis, templates.embedded);
