@@ -113,7 +113,7 @@ MapCoverage measure_coverage(const Job& job, const RunState& state, const ZoomOu
     after.push_back(&refined.maps[e]);
   }
   ShapeTable<Matrix> bases(job.size());
-  for (const int shape : shapes_in(sample)) bases[shape] = shapes.bases[shape].vectors;
+  for (const int shape : job.owned()) bases[shape] = shapes.bases[shape].vectors;
   const std::vector<PairMaps> before = first_maps(job, state, shapes, bases, mine);
   ShapeExchange(job.comm, shapes_in(mine)).fetch(bases);
   std::vector<std::vector<double>> shares(mine.size());
