@@ -26,12 +26,14 @@ struct BoneEntry {
   std::string group;
   bool left = false;
   double scale = 1;
+  double lost = 0;
 
   static void fields(auto& self, auto&& visit) {
     visit("landmarks", self.landmarks);
     visit("group", self.group);
     visit("left", self.left);
     visit("scale", self.scale);
+    visit("lost", self.lost);
   }
 };
 
@@ -78,14 +80,19 @@ std::string prepare_folder(const fs::path& folder) {
 }
 
 /// Bone i is entry i / P of rank i % P.
-void write_tables(const std::vector<std::vector<BoneEntry>>& by_rank, int count,
+void write_tables(const std::vector<std::vector<BoneEntry>>& by_rank, const SynthSettings& settings,
                   const fs::path& folder) {
-  CsvWriter groups({"specimen", "group", "side", "scale"});
+  const bool some_break = settings.family == "chipped";
+  std::vector<std::string> header{"specimen", "group", "side", "scale"};
+  if (some_break) header.emplace_back("lost");
+  CsvWriter groups(header);
   std::vector<LandmarkSet> landmarks;
-  for (int i = 0; i < count; ++i) {
+  for (int i = 0; i < settings.count; ++i) {
     const BoneEntry& bone = by_rank[i % by_rank.size()][i / by_rank.size()];
     groups.text(bone.landmarks.specimen).text(bone.group).text(bone.left ? "L" : "R");
-    groups.number(bone.scale).end_row();
+    groups.number(bone.scale);
+    if (some_break) groups.number(bone.lost);
+    groups.end_row();
     landmarks.push_back(bone.landmarks);
   }
   write_landmarks(folder / "landmarks.csv", landmarks);
@@ -104,10 +111,10 @@ void write_synthetic_collection(const Communicator& comm, const SynthSettings& s
   parallel_for(mine.size(), [&](int i) {
     const SyntheticBone bone = synthetic_bone(settings, comm.rank() + i * comm.size());
     write_ply(folder / "meshes" / (bone.name + ".ply"), bone.mesh);
-    mine[i] = {bone.landmarks, bone.group, bone.left, bone.scale};
+    mine[i] = {bone.landmarks, bone.group, bone.left, bone.scale, bone.lost};
   });
   const auto by_rank = comm.gather_all(mine);
-  if (comm.is_root()) write_tables(by_rank, settings.count, folder);
+  if (comm.is_root()) write_tables(by_rank, settings, folder);
   comm.barrier();
 }
 

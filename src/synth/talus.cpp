@@ -1,38 +1,12 @@
-#include "talus.hpp"
-
-#include <Eigen/Geometry>
-#include <algorithm>
 #include <cmath>
-#include <numbers>
 
+#include "anatomy.hpp"
 #include "morphvq/synth/synth.hpp"
 
 namespace morphvq {
 namespace {
 
-/// Normal, but never beyond 2.5 standard deviations, so that no bone is a monster.
-double bounded_normal(Random& random) { return std::clamp(random.normal(), -2.5, 2.5); }
-
-double varied(double mean, double relative_spread, Random& random) {
-  return mean * (1 + relative_spread * bounded_normal(random));
-}
-
-Point bounded_normal_point(Random& random) {
-  return {bounded_normal(random), bounded_normal(random), bounded_normal(random)};
-}
-
-/// Rises smoothly from 0 at `from` to 1 at `to`.
-double ramp(double x, double from, double to) {
-  const double t = std::clamp((x - from) / (to - from), 0.0, 1.0);
-  return t * t * (3 - 2 * t);
-}
-
-double bell(double x, double centre, double width) {
-  const double distance = (x - centre) / width;
-  return std::exp(-distance * distance);
-}
-
-std::vector<Talus::Feature> mean_features(const GroupTraits& traits) {
+Features talus_features(const GroupTraits& traits) {
   const double groove_depth = 3.0 + 1.2 * traits.slenderness;
   // clang-format off
   return {
@@ -55,32 +29,45 @@ std::vector<Talus::Feature> mean_features(const GroupTraits& traits) {
   // clang-format on
 }
 
-}  // namespace
+class Talus {
+ public:
+  Talus(const GroupTraits& traits, const Features& usual_features, Random& random)
+      : body_radii_{varied(26, 0.03, random),
+                    varied(16.5 - 1.0 * traits.slenderness, 0.035, random),
+                    varied(14, 0.04, random)},
+        head_radius_(varied(15, 0.04, random)),
+        neck_waist_(varied(0.27 + 0.06 * traits.slenderness, 0.08, random)),
+        neck_stretch_(varied(5, 0.25, random) + 4 * traits.slenderness),
+        neck_bend_(varied(12, 0.1, random)),
+        head_twist_(varied(0.7, 0.12, random)),
+        size_(varied(0.9, 0.06, random)),
+        features_(varied_features(usual_features, 0.05, 1, random)),
+        relief_(features_, [this](const Point& on_sphere) { return blank(on_sphere); }),
+        warp_(0.22, random) {}
 
-Talus::Talus(const GroupTraits& traits, Random& random)
-    : body_radii_{varied(26, 0.03, random), varied(16.5 - 1.0 * traits.slenderness, 0.035, random),
-                  varied(14, 0.04, random)},
-      head_radius_(varied(15, 0.04, random)),
-      neck_waist_(varied(0.27 + 0.06 * traits.slenderness, 0.08, random)),
-      neck_stretch_(varied(5, 0.25, random) + 4 * traits.slenderness),
-      neck_bend_(varied(12, 0.1, random)),
-      head_twist_(varied(0.7, 0.12, random)),
-      size_(varied(0.9, 0.06, random)),
-      features_(mean_features(traits)) {
-  constexpr double sliding = 0.05;  // Radians on the sphere: about 1 mm each way.
-  for (Feature& feature : features_) {
-    feature.place =
-        (feature.place.normalized() + sliding * bounded_normal_point(random)).normalized();
-    feature.radii *= varied(1, 0.08, random);
-    feature.height *= varied(1, 0.12, random);
-    feature.centre = blank(feature.place);
-    feature.normal = blank_normal(feature.place);
+  /// Features move points along rays from the origin, so that none can fold the surface.
+  Point operator()(const Point& on_sphere) const {
+    const Point point = blank(on_sphere);
+    return size_ * warp_(with_neck_turned(point + relief_.lift(point) * point.normalized()));
   }
-  for (int i = 0; i < 8; ++i) {
-    waves_.push_back({0.07 * bounded_normal_point(random), random.uniform(0, 2 * std::numbers::pi),
-                      0.22 * bounded_normal_point(random)});
-  }
-}
+
+  [[nodiscard]] Anatomy anatomy() const { return {*this, features_}; }
+
+ private:
+  [[nodiscard]] Point blank(const Point& on_sphere) const;
+  [[nodiscard]] Point with_neck_turned(const Point& point) const;
+
+  Point body_radii_;
+  double head_radius_;
+  double neck_waist_;
+  double neck_stretch_;
+  double neck_bend_;
+  double head_twist_;
+  double size_;
+  Features features_;
+  Relief relief_;
+  Warp warp_;
+};
 
 /// The bone without features, straight along x.
 Point Talus::blank(const Point& on_sphere) const {
@@ -97,50 +84,30 @@ Point Talus::blank(const Point& on_sphere) const {
   return {body_radii_.x() * along, width * unit.y(), height * unit.z() + pulley};
 }
 
-Point Talus::blank_normal(const Point& on_sphere) const {
-  constexpr double step = 0.05;
-  const Point first = on_sphere.unitOrthogonal();
-  const auto tangent = [&](const Point& direction) -> Point {
-    return blank((on_sphere + step * direction).normalized()) -
-           blank((on_sphere - step * direction).normalized());
-  };
-  return tangent(first).cross(tangent(on_sphere.cross(first))).normalized();
-}
-
-/// Points move along rays from the origin, so that no feature can fold the surface.
-Point Talus::with_features(const Point& point) const {
-  double lift = 0;
-  for (const Feature& feature : features_) {
-    const Point offset = point - feature.centre;
-    const double reach = offset.cwiseQuotient(feature.radii).squaredNorm();
-    if (reach > 14) continue;  // Under a millionth of the height.
-    lift += feature.height * std::exp(-reach);
-    if (feature.flatness > 0) {
-      lift -= feature.flatness * std::exp(-reach * reach) * offset.dot(feature.normal);
-    }
-  }
-  return point + lift * point.normalized();
-}
-
 /// The head twists about the long axis and moves forwards, inwards and down, as a right bone's
 /// does.
 Point Talus::with_neck_turned(const Point& point) const {
-  const double twist = -head_twist_ * ramp(point.x(), 0, 22);
-  const double cosine = std::cos(twist);
-  const double sine = std::sin(twist);
   const double bend = neck_bend_ * ramp(point.x(), -6, 34);
-  return {point.x() + neck_stretch_ * ramp(point.x(), 0, 28),
-          cosine * point.y() - sine * point.z() + bend,
-          sine * point.y() + cosine * point.z() - 0.4 * bend};
+  return twisted(point, -head_twist_ * ramp(point.x(), 0, 22)) +
+         Point(neck_stretch_ * ramp(point.x(), 0, 28), bend, -0.4 * bend);
 }
 
-Point Talus::operator()(const Point& on_sphere) const {
-  const Point point = with_neck_turned(with_features(blank(on_sphere)));
-  Point warped = point;
-  for (const Wave& wave : waves_) {
-    warped += wave.amplitude * std::sin(wave.frequency.dot(point) + wave.phase);
-  }
-  return size_ * warped;
+}  // namespace
+
+Anatomy talus(const GroupTraits& traits, Random& random) {
+  return Talus(traits, talus_features(traits), random).anatomy();
+}
+
+Anatomy talus_of_species(Random& species, Random& random) {
+  const GroupTraits traits{.slenderness = species.uniform(-0.5, 3)};
+  const Features features = varied_features(talus_features(traits), 0.07, 2, species);
+  const Point stretch{varied(1, 0.14, species), varied(1, 0.14, species), varied(1, 0.14, species)};
+  const Warp warp(0.7, species);
+  Anatomy anatomy = Talus(traits, features, random).anatomy();
+  anatomy.surface = [=, usual = anatomy.surface](const Point& on_sphere) -> Point {
+    return warp(usual(on_sphere)).cwiseProduct(stretch);
+  };
+  return anatomy;
 }
 
 }  // namespace morphvq
