@@ -15,22 +15,15 @@ constexpr Index rigid_freedoms = 6;
 constexpr Index gap_column = 7;
 constexpr double settled_step = 2e-3;
 
-/// p ↦ scale · p · turn + shift
-struct Similarity {
-  Eigen::Matrix3d turn = Eigen::Matrix3d::Identity();
-  Point shift = Point::Zero();
-  double scale = 1;
-
-  /// Follows it with a small turn, shift and, if the step has seven entries, growth.
-  void advance(const VectorD& step) {
-    const Eigen::Vector3d axis = step.head<3>();
-    const Eigen::Matrix3d further = Eigen::AngleAxisd(-axis.norm(), axis.normalized()).matrix();
-    const double growth = step.size() > rigid_freedoms ? std::exp(step[rigid_freedoms]) : 1;
-    turn *= further;
-    shift = growth * shift * further + step.segment<3>(3).transpose();
-    scale *= growth;
-  }
-};
+/// Follows the map with a small turn, shift and, if the step has seven entries, growth.
+void advance(Similarity& map, const VectorD& step) {
+  const Eigen::Vector3d axis = step.head<3>();
+  const Eigen::Matrix3d further = Eigen::AngleAxisd(-axis.norm(), axis.normalized()).matrix();
+  const double growth = step.size() > rigid_freedoms ? std::exp(step[rigid_freedoms]) : 1;
+  map.turn *= further;
+  map.shift = growth * map.shift * further + step.segment<3>(3).transpose();
+  map.scale *= growth;
+}
 
 /// Rows of [position, scaled normal]. The normals keep the two sides of a thin sheet apart.
 Matrix placed(const OrientedSamples& samples, const Similarity& map, float normal_length,
@@ -101,7 +94,7 @@ RigidFit fit_surfaces(const OrientedSamples& first, const OrientedSamples& secon
     const Matrix rows = linearised_gaps(fixed, moving, nearest_rows(fixed, moving), normal_length);
     distance = rows.col(gap_column).cwiseAbs().mean();
     const VectorD step = closing_step(rows, rigid_freedoms);
-    map.advance(step);
+    advance(map, step);
     if (step.head<3>().norm() < settled_step) break;
   }
   return {map.turn, distance};
@@ -123,14 +116,14 @@ Overlay lay_onto(const OrientedSamples& laid, const OrientedSamples& other) {
     const Vector root_weights =
         (1 + (rows.col(gap_column).array() / usual_gap).square()).rsqrt().sqrt();
     const VectorD step = closing_step(root_weights.asDiagonal() * rows, rigid_freedoms + 1);
-    map.advance(step);
+    advance(map, step);
     if (step.norm() < 2 * settled_step) break;
   }
   const Matrix moving = placed(laid, map, normal_length);
   const NearestRows nearest = nearest_rows(fixed, moving);
   return {(moving - fixed(nearest.on_fixed, Eigen::all)).rowwise().norm(),
           (fixed - moving(nearest.on_moving, Eigen::all)).rowwise().norm(),
-          gaps_of(moving, nearest.on_fixed).col(gap_column).cwiseAbs().mean()};
+          gaps_of(moving, nearest.on_fixed).col(gap_column).cwiseAbs().mean(), map};
 }
 
 }  // namespace morphvq

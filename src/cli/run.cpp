@@ -78,7 +78,8 @@ RunRequest make_request(const RunOptions& options) {
 Command add_run_command(CLI::App& app) {
   const auto options = std::make_shared<RunOptions>();
   CLI::App* run = app.add_subcommand("run", "Analyse a collection; the same command again resumes");
-  run->add_option("INPUT", options->inputs, "Meshes (PLY, STL, OBJ, OFF), or folders of them")
+  run->add_option("INPUT", options->inputs,
+                  "Meshes (PLY, STL, OBJ, OFF, VTK, VTP), or folders of them")
       ->required();
   run->add_option("-o,--output", options->output, "The folder for the results")->required();
   add_study_options(*run, options->study);

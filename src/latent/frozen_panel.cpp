@@ -11,16 +11,16 @@ namespace morphvq {
 namespace {
 
 /// Each pin outweighs the matches around it, and holds the nearest of the pulled points.
-void add_pins(Matrix& pull, const Matrix& positions, const Pins& pins) {
+void add_pins(Matrix& pull, const Matrix& positions, const Hints& hints) {
   const float weight = 0.2F * pull.col(3).sum();
-  for (Index pin = 0; pin < pins.positions.rows(); ++pin) {
+  for (Index pin = 0; pin < hints.pinned.rows(); ++pin) {
     Index point = 0;
-    (positions.topRows(pull.rows()).rowwise() - pins.positions.row(pin))
+    (positions.topRows(pull.rows()).rowwise() - hints.pinned.row(pin))
         .rowwise()
         .squaredNorm()
         .minCoeff(&point);
     pull.row(point).head(3) +=
-        weight * (pins.latent.row(pin) + positions.row(point) - pins.positions.row(pin));
+        weight * (hints.latent.row(pin) + positions.row(point) - hints.pinned.row(pin));
     pull(point, 3) += weight;
   }
 }
@@ -91,9 +91,10 @@ std::vector<PointMaps> FrozenPanel::match(const Matrix& features,
   return match_pairs(device_, batch, specimen.columns());
 }
 
-Deformation FrozenPanel::register_surface(const SurfaceFields& surface, const Pins& pins) const {
+Deformation FrozenPanel::register_surface(const SurfaceFields& surface, const Hints& hints) const {
   // Each level refits the whole deformation, so only the last needs to hear every member.
   constexpr std::size_t members_in_turn = 4;
+  constexpr double partial_strictness = 1;
   const std::vector<RegistrationLevel> levels = registration_levels(registration_, surface);
   Deformation deformation;
   std::size_t turn = 0;
@@ -110,19 +111,20 @@ Deformation FrozenPanel::register_surface(const SurfaceFields& surface, const Pi
     const auto maps = match(features, clouds.on_device, members, level.points);
     Matrix pull = no_pull(points);
     for (std::size_t m = 0; m < maps.size(); ++m) {
-      add_pull(pull, features, clouds.on_host[members[m]], maps[m].p2p_12, maps[m].p2p_21,
-               strictness_at(registration_, step));
+      add_pull(pull, features, clouds.on_host[members[m]], maps[m].p2p_12,
+               hints.partial ? Indices() : maps[m].p2p_21,
+               hints.partial ? partial_strictness : strictness_at(registration_, step));
     }
-    add_pins(pull, surface.positions, pins);
+    add_pins(pull, surface.positions, hints);
     deformation = fit_deformation(surface, pull, level.size, level.stiffness);
   }
   return deformation;
 }
 
-LatentFit FrozenPanel::fit(const SurfaceFields& surface, int size, const Pins& pins) const {
+LatentFit FrozenPanel::fit(const SurfaceFields& surface, int size, const Hints& hints) const {
   LatentFit result;
   result.embedding = anchor_features(
-      surface, latent_positions(surface, register_surface(surface, pins), surface.size()),
+      surface, latent_positions(surface, register_surface(surface, hints), surface.size()),
       settings_.weights);
   const int count = std::min(settings_.oversampling * settings_.samples, surface.size());
   Indices everyone(members_.size());

@@ -50,8 +50,8 @@ void add_pull(Matrix& pull, const Matrix& features, const Matrix& partner,
     pull.block<1, 4>(point, 0).array() +=
         (weight * steps_per_unit * target).rint() / steps_per_unit;
   };
-  const float backward =
-      static_cast<float>(to_partner.size()) / static_cast<float>(from_partner.size());
+  const float backward = static_cast<float>(to_partner.size()) /
+                         std::max(1.0F, static_cast<float>(from_partner.size()));
   for (int i = 0; i < std::ssize(to_partner); ++i) add(i, to_partner[i], 1);
   for (int j = 0; j < std::ssize(from_partner); ++j) add(from_partner[j], j, backward);
 }

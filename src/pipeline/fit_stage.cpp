@@ -5,6 +5,7 @@
 
 #include "morphvq/latent/shape_differences.hpp"
 #include "morphvq/maps/embedded_surface.hpp"
+#include "morphvq/mesh/geometry.hpp"
 #include "morphvq/parallel/threads.hpp"
 #include "morphvq/pipeline/guides.hpp"
 
@@ -46,6 +47,40 @@ void describe_remaining(const Job& job, RunState& state) {
   });
 }
 
+/// The panel's most central members as they were posed, if this rank has a fragment to lay on them.
+std::vector<OrientedSamples> surfaces_for_fragments(const Job& job, const RunState& state) {
+  constexpr std::size_t most_members = 8;
+  std::vector<OrientedSamples> surfaces;
+  if (std::ranges::none_of(job.owned(), [&](int shape) { return state.summaries[shape].partial; }))
+    return surfaces;
+  for (const int member : state.panel_specimens) {
+    if (surfaces.size() == most_members) break;
+    const TriangleMesh mesh = load_posed_surface(job, state, member).mesh;
+    surfaces.push_back({mesh.vertices.cast<float>(), vertex_normals(mesh).cast<float>()});
+  }
+  return surfaces;
+}
+
+/// Centred and scaled as if it were whole, a fragment starts far from its place. This moves it, and
+/// its pinned points, to where it lies on the member that it fits best.
+SurfaceFields laid_on_panel(SurfaceFields fields, Matrix& pinned,
+                            const std::vector<OrientedSamples>& members) {
+  Overlay best = lay_onto({fields.positions, fields.normals}, members.front());
+  for (std::size_t member = 1; member < members.size(); ++member) {
+    Overlay overlay = lay_onto({fields.positions, fields.normals}, members[member]);
+    if (overlay.from_laid.mean() < best.from_laid.mean()) best = std::move(overlay);
+  }
+  const Similarity& map = best.map;
+  const auto moved = [&](const Matrix& points) -> Matrix {
+    return ((map.scale * points.cast<double>() * map.turn).rowwise() + map.shift).cast<float>();
+  };
+  Matrix positions = moved(fields.positions);
+  fields.turn(map.turn);
+  fields.positions = std::move(positions);
+  if (pinned.size() > 0) pinned = moved(pinned);
+  return fields;
+}
+
 /// Without anchors there is nothing to register: the limit shape's own basis stands, and points
 /// correspond where their latent functions agree.
 LatentFit intrinsic_fit(const SurfaceFields& surface, const Matrix& latent_basis) {
@@ -70,8 +105,8 @@ void fit_stage(const Job& job, RunState& state, const Progress& progress) {
     panel.emplace(job.device, state.panel, settings.registration, settings.panel);
   }
   describe_remaining(job, state);
-  const auto fit_to_limit_shape = [&](int shape, const SurfaceFields& fields, const Pins& pins) {
-    return panel ? panel->fit(fields, settings.zoomout.last_size, pins)
+  const auto fit_to_limit_shape = [&](int shape, const SurfaceFields& fields, const Hints& hints) {
+    return panel ? panel->fit(fields, settings.zoomout.last_size, hints)
                  : intrinsic_fit(fields, state.limit_shape.bases[shape]);
   };
   // Rows of one shape's embedding, on every rank.
@@ -102,15 +137,19 @@ void fit_stage(const Job& job, RunState& state, const Progress& progress) {
                                });
   }
 
+  const std::vector<OrientedSamples> panel_surfaces = surfaces_for_fragments(job, state);
   const Indices owned = without_checkpoint(job, fit_checkpoint);
   parallel_for(owned.size(), progress, [&](int i) {
     const int shape = owned[i];
     const PreparedSurface surface = load_posed_surface(job, state, shape);
     const TriangleMesh& mesh = surface.mesh;
     const SurfaceFields fields = load_fields(job, state, shape, mesh);
-    LatentFit fit = fit_to_limit_shape(
-        shape, fields,
-        guide_pins(guides, job.collection.names[shape], surface.frame, guide_places));
+    Hints hints = guide_pins(guides, job.collection.names[shape], surface.frame, guide_places);
+    hints.partial = panel && state.summaries[shape].partial;
+    LatentFit fit =
+        hints.partial
+            ? fit_to_limit_shape(shape, laid_on_panel(fields, hints.pinned, panel_surfaces), hints)
+            : fit_to_limit_shape(shape, fields, hints);
     SpecimenVariables variables{
         .latent_basis = fit.latent_basis,
         .area_difference = area_difference(fit.latent_basis),

@@ -118,14 +118,14 @@ Matrix embed_guides(const LandmarkSet& reference, const PreparedSurface& surface
   return interpolate_on_faces(surface.mesh.faces, embedding, feet);
 }
 
-Pins guide_pins(const std::vector<LandmarkSet>& guides, const std::string& specimen,
-                const Frame& frame, const Matrix& embedded_reference) {
+Hints guide_pins(const std::vector<LandmarkSet>& guides, const std::string& specimen,
+                 const Frame& frame, const Matrix& embedded_reference) {
   const auto set = std::ranges::find(guides, specimen, &LandmarkSet::specimen);
   if (set == guides.end() || set == guides.begin()) return {};
-  Pins pins{Matrix(set->points.rows(), 3),
-            embedded_reference(reference_rows(guides.front(), *set), Eigen::seqN(0, 3))};
+  Hints pins{Matrix(set->points.rows(), 3),
+             embedded_reference(reference_rows(guides.front(), *set), Eigen::seqN(0, 3))};
   for (Index i = 0; i < set->points.rows(); ++i) {
-    pins.positions.row(i) = frame.to_common(set->points.row(i)).cast<float>();
+    pins.pinned.row(i) = frame.to_common(set->points.row(i)).cast<float>();
   }
   return pins;
 }

@@ -51,6 +51,7 @@ void screen_stage(const Job& job, RunState& state, const Progress& progress) {
   for (int shape = 0; shape < job.size(); ++shape) {
     SpecimenSummary& summary = state.summaries[shape];
     summary.mirrored = state.alignment.poses[shape].determinant() < 0;
+    summary.partial = verdicts[shape].partial;
     summary.misfit = verdicts[shape].misfit;
     if (!verdicts[shape].fault.empty()) flag(summary, verdicts[shape].fault);
   }

@@ -37,7 +37,8 @@ std::vector<Verdict> judge_misfits(const std::vector<Misfit>& misfits) {
   constexpr double unlike_any_relative = 0.055;  // The molars of different orders are closer.
   const double overall_limit = std::min(log_limit(overall_logs, 1.8, 0.2),
                                         std::log(std::max(1.8, unlike_any_relative / usual)));
-  const double missing_limit = log_limit(missing_logs, 1.5, 0.15);
+  constexpr double least_missing = 1.5;
+  const double missing_limit = log_limit(missing_logs, least_missing, 0.15);
   // A process that few have is ordinary in a way that a missing part is not.
   const double extra_limit = missing_limit + std::log(1.4);
 
@@ -46,7 +47,8 @@ std::vector<Verdict> judge_misfits(const std::vector<Misfit>& misfits) {
     const double overall = std::log(std::max(misfit.overall / usual, 0.5)) / overall_limit;
     const double missing = std::log(misfit.missing) / missing_limit;
     const double extra = -std::log(misfit.missing) / extra_limit;
-    Verdict verdict{std::exp2(std::max({overall, missing, extra})), ""};
+    Verdict verdict{std::exp2(std::max({overall, missing, extra})), "",
+                    misfit.missing > least_missing};
     if (missing > 1 && misfit.one_sided < usual * std::exp(overall_limit)) {
       verdict.fault = "it lacks a part that the others have, and may be broken";
     } else if (extra > 1 && extra > overall) {

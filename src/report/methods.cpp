@@ -85,13 +85,18 @@ class MapsParagraph {
   std::string alignment() {
     const auto mirrored = std::count_if(study_.summaries.begin(), study_.summaries.end(),
                                         [](const SpecimenSummary& s) { return s.mirrored; });
+    const auto flagged = std::ranges::count_if(study_.summaries, &SpecimenSummary::flagged);
     return fmt::format(
-        "The surfaces were aligned by the auto3dgm algorithm ({}) on {} and then {} points{}. {}",
+        "The surfaces were aligned by the auto3dgm algorithm ({}) on {} and then {} points{}. {}{}",
         cite(works::auto3dgm), number("align.coarse_points"), number("align.fine_points"),
         mirrored > 0 ? fmt::format(", with {} of them mirrored", mirrored) : "",
-        is_on("anchored") ? "They were then registered jointly, by smooth deformations, to one "
-                            "latent shape. "
-                          : "");
+        flagged > 0
+            ? fmt::format("A comparison of each with its most similar others flagged {}. ", flagged)
+            : "",
+        is_on("anchored")
+            ? "The sound ones were then registered jointly, by smooth deformations, to one "
+              "latent shape. "
+            : "");
   }
 
   std::string descriptors() {

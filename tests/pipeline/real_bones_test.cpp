@@ -56,6 +56,16 @@ TEST_F(RealBones, TeethOfBothSidesCorrespond) {
   }
   EXPECT_LT(from_one, 0.045);
   EXPECT_LT(from_five, 0.029);
+  EXPECT_THAT(specimens("status"), testing::Each("ok"));
+
+  ASSERT_TRUE(
+      ran(run_program(scratch_.path(), "stats run --group-by family --groups '" +
+                                           (data_ / "boyer_teeth/groups.csv").string() + "'")));
+  const auto table = scratch_ / "run/classification.csv";
+  ASSERT_EQ(column_of(table, "variables").front(), "conformal");
+  const auto classifiers = column_of(table, "classifier");
+  const auto row = std::ranges::find(classifiers, "logistic") - classifiers.begin();
+  EXPECT_GE(std::stod(column_of(table, "accuracy").at(row)), 0.95);
 }
 
 TEST_F(RealBones, DirtySymmetricSkullsAreNotMirroredAndDoNotCollapse) {

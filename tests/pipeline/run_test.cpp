@@ -69,18 +69,41 @@ TEST(Run, CarriedLandmarksLieOnTheOriginalFaces) {
   }
 }
 
-TEST(Run, ATurnedAndMirroredCopyLandsOnItsOriginal) {
+TEST(Run, PoseUnitsSideOrderAndTriangulationDoNotMoveASpecimen) {
   const SmallJob job(9);
   Random random(1, "copy");
-  TriangleMesh copy = read_mesh(job / "bones/meshes/bone_0001.ply");
-  copy.vertices *= -25.4 * random_rotation(random);
-  write_ply(job / "bones/meshes/copy.ply", copy);
+  TriangleMesh turned = read_mesh(job / "bones/meshes/bone_0001.ply");
+  turned.vertices *= -25.4 * random_rotation(random);
+  write_ply(job / "bones/meshes/copy_1.ply", turned);
+
+  // Each face is cut in three, and the vertices are listed backwards.
+  const TriangleMesh whole = read_mesh(job / "bones/meshes/bone_0002.ply");
+  TriangleMesh cut{Points(whole.vertices.rows() + whole.faces.rows(), 3),
+                   Faces(3 * whole.faces.rows(), 3)};
+  cut.vertices.topRows(whole.vertices.rows()) = whole.vertices;
+  for (Index face = 0; face < whole.faces.rows(); ++face) {
+    const auto centre = static_cast<int>(whole.vertices.rows() + face);
+    cut.vertices.row(centre) = whole.vertices(whole.faces.row(face), Eigen::all).colwise().mean();
+    for (Index side = 0; side < 3; ++side) {
+      cut.faces.row(3 * face + side) << whole.faces(face, side), whole.faces(face, (side + 1) % 3),
+          centre;
+    }
+  }
+  cut.vertices.colwise().reverseInPlace();
+  cut.faces = static_cast<int>(cut.vertices.rows()) - 1 - cut.faces.array();
+  write_ply(job / "bones/meshes/copy_2.ply", cut);
+
   // The promise is for the default settings; the small ones are noisier.
-  ASSERT_TRUE(ran(job("run bones/meshes -o run", 2)));
+  const Outcome outcome = job("run bones/meshes -o run", 2);
+  ASSERT_TRUE(ran(outcome));
+  EXPECT_THAT(outcome.output, testing::HasSubstr("bone_0002 and copy_2 are the same surface"));
   for (const char* kind : {"conformal", "area", "dense"}) {
     const MatrixD scores = read_scores(job / "run", kind);
-    const VectorD distances = (scores.rowwise() - scores.row(9)).rowwise().norm();
-    EXPECT_LT(distances[0], 0.2 * distances.segment(1, 8).minCoeff()) << kind;
+    for (const int original : {0, 1}) {
+      VectorD distances = (scores.topRows(9).rowwise() - scores.row(9 + original)).rowwise().norm();
+      const double to_original = std::exchange(distances[original], distances.maxCoeff());
+      EXPECT_LT(to_original, 0.2 * distances.minCoeff()) << kind << original;
+    }
   }
 }
 

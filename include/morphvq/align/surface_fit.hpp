@@ -22,11 +22,19 @@ struct OrientedSamples {
 [[nodiscard]] RigidFit fit_surfaces(const OrientedSamples& first, const OrientedSamples& second,
                                     const Eigen::Matrix3d& start);
 
+/// p ↦ scale · p · turn + shift
+struct Similarity {
+  Eigen::Matrix3d turn = Eigen::Matrix3d::Identity();
+  Point shift = Point::Zero();
+  double scale = 1;
+};
+
 /// How one surface lies on another after lay_onto().
 struct Overlay {
   Vector from_laid;   ///< From each of its samples to the other's, in position and normal.
   Vector from_other;  ///< The reverse.
   double gap = 0;     ///< The mean distance from it to the other surface, along their normals.
+  Similarity map;
 };
 
 /// Turns, shifts and scales `laid`, from where it is, until its points lie on `other`. Nothing

@@ -54,6 +54,7 @@ struct SpecimenSummary {
   std::vector<std::string> notes;
   /// How badly it fits its most similar others: 1 is usual, and above 2 it is flagged.
   double misfit = 1;
+  bool partial = false;  ///< It lacks a part that the others have, be it too small for a flag.
 
   static void fields(auto& self, auto&& visit) {
     visit("flagged", self.flagged);
@@ -61,12 +62,13 @@ struct SpecimenSummary {
     visit("area", self.area);
     visit("notes", self.notes);
     visit("misfit", self.misfit);
+    visit("partial", self.partial);
   }
 };
 
 /// What carries points between one specimen's file and the limit shape.
 struct SpecimenSurface {
-  TriangleMesh original;  ///< The part of the file's mesh that repair kept, unmoved.
+  TriangleMesh original;  ///< The file's mesh as repair left it, unmoved.
   Frame frame;
   TriangleMesh mesh;  ///< Remeshed, in the common frame.
   Matrix embedding;   ///< A row for each vertex of `mesh`.

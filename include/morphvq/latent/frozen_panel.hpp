@@ -57,10 +57,12 @@ struct LatentFit {
   Matrix latent_basis;  ///< Y
 };
 
-/// Points of a specimen whose places on the limit shape are known, one row each.
-struct Pins {
-  Matrix positions;
-  Matrix latent;
+/// What is known of a specimen beyond its surface.
+struct Hints {
+  Matrix pinned;  ///< Points of it, one a row,
+  Matrix latent;  ///< and their places on the limit shape.
+  /// It already lies on its own part of the limit shape, and must not be stretched over the rest.
+  bool partial = false;
 };
 
 /// The limit shape, frozen as a few specimens. Fitting to it involves no random partners, so copies
@@ -72,10 +74,12 @@ class FrozenPanel {
 
   /// Registers the surface to the members afresh, then pulls their latent functions back, averages
   /// them and projects them on its first `size` eigenfunctions. Thread-safe.
-  [[nodiscard]] LatentFit fit(const SurfaceFields& surface, int size, const Pins& pins = {}) const;
+  [[nodiscard]] LatentFit fit(const SurfaceFields& surface, int size,
+                              const Hints& hints = {}) const;
 
  private:
-  [[nodiscard]] Deformation register_surface(const SurfaceFields& surface, const Pins& pins) const;
+  [[nodiscard]] Deformation register_surface(const SurfaceFields& surface,
+                                             const Hints& hints) const;
   [[nodiscard]] std::vector<PointMaps> match(const Matrix& features,
                                              const std::vector<DeviceMatrix>& clouds,
                                              const Indices& members, int member_points) const;

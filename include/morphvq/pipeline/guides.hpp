@@ -19,7 +19,7 @@ void pose_by_guides(const Job& job, Alignment& alignment);
                                   const Matrix& embedding);
 
 /// What holds this specimen in its registration: nothing unless it is guided.
-[[nodiscard]] Pins guide_pins(const std::vector<LandmarkSet>& guides, const std::string& specimen,
-                              const Frame& frame, const Matrix& embedded_reference);
+[[nodiscard]] Hints guide_pins(const std::vector<LandmarkSet>& guides, const std::string& specimen,
+                               const Frame& frame, const Matrix& embedded_reference);
 
 }  // namespace morphvq

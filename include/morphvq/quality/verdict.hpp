@@ -9,7 +9,8 @@ namespace morphvq {
 struct Verdict {
   /// 1 for the median specimen, and 2 at the limit of what is ordinary in its collection.
   double misfit = 1;
-  std::string fault;  ///< Why it is beyond that limit; empty if it is not.
+  std::string fault;     ///< Why it is beyond that limit; empty if it is not.
+  bool partial = false;  ///< It is better fitted as a fragment.
 };
 
 /// Judges each misfit by the others. A measure is out of line when it exceeds the median by a fixed
