@@ -6,6 +6,7 @@
 
 #include "commands.hpp"
 #include "morphvq/analysis/landmark_templates.hpp"
+#include "morphvq/io/file_bytes.hpp"
 #include "morphvq/io/landmark_writers.hpp"
 #include "morphvq/parallel/shared_errors.hpp"
 #include "morphvq/parallel/threads.hpp"
@@ -45,6 +46,20 @@ struct LandmarkOutputs {
     }
   }
 
+  /// Only a table that this command wrote has uncertainties.
+  void refuse_files_in_the_way() const {
+    if (std::filesystem::exists(table()) &&
+        read_bytes(table()).starts_with("specimen,landmark,x,y,z,uncertainty"))
+      return;
+    for (const auto& file : {table(), wide_table(), tps(), folder / "markups"}) {
+      if (!std::filesystem::exists(file)) continue;
+      throw InputError(
+          fmt::format("{} is in the way of a result, and morphvq did not write it. Choose another "
+                      "folder with -o.",
+                      file.string()));
+    }
+  }
+
   void write(const std::vector<std::string>& names, const std::vector<std::string>& labels,
              const std::vector<CarriedLandmarks>& carried) const {
     std::vector<LandmarkSet> sets;
@@ -53,10 +68,10 @@ struct LandmarkOutputs {
       sets.push_back({names[i], labels, carried[i].points});
       uncertainties.push_back(carried[i].uncertainties);
     }
+    write_landmarks(table(), sets, uncertainties);
     parallel_for(sets.size(), [&](int i) { write_markups(markups(names[i]), sets[i]); });
     write_tps(tps(), sets);
     write_wide_csv(wide_table(), sets);
-    write_landmarks(table(), sets, uncertainties);
   }
 };
 
@@ -85,6 +100,7 @@ void carry_templates(const Communicator& comm, const LandmarksOptions& options,
   share_input_errors(comm, [&] {
     given = read_landmark_collection(options.templates);
     for (const std::filesystem::path& file : given.files) outputs.refuse_to_replace(file);
+    outputs.refuse_files_in_the_way();
   });
   kernels::Device& device = start_device(comm, options.device);
   const Templates templates = check_templates(comm, device, analysis, given);

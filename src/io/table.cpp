@@ -109,7 +109,7 @@ void take_row(const TableRow& row, const std::vector<std::size_t>& positions, co
 }  // namespace
 
 bool is_missing(std::string_view cell) {
-  constexpr std::array spellings{"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL"};
+  constexpr std::array spellings{"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "?"};
   return std::find(spellings.begin(), spellings.end(), cell) != spellings.end();
 }
 

@@ -4,6 +4,7 @@
 
 #include "morphvq/parallel/shared_errors.hpp"
 #include "morphvq/parallel/stage_log.hpp"
+#include "morphvq/pipeline/kept_inputs.hpp"
 #include "morphvq/pipeline/result_parts.hpp"
 #include "morphvq/pipeline/run_lock.hpp"
 #include "morphvq/report/report.hpp"
@@ -47,6 +48,7 @@ void draw_conclusions(const Communicator& comm, kernels::Device& device,
   add_map_coverage(*analysis, study, findings);
   const Atlas atlas = build_atlas(comm, device, *analysis, study, findings);
   if (comm.is_root()) {
+    keep_inputs(request, output);
     write_tables(output, findings);
     export_atlas(study, atlas, output);
   }
@@ -56,11 +58,20 @@ void draw_conclusions(const Communicator& comm, kernels::Device& device,
 }
 
 void redo_conclusions(const Communicator& comm, kernels::Device& device,
-                      const std::filesystem::path& run, const StudyRequest& request,
+                      const std::filesystem::path& run, StudyRequest request,
                       const std::filesystem::path& output) {
   // Before the lock, which would make a folder of a mistyped name.
-  share_input_errors(comm, [&] { static_cast<void>(open_analysis(run)); });
+  share_input_errors(comm, [&] {
+    static_cast<void>(open_analysis(run));
+    if (std::filesystem::exists(analysis_file(output)) &&
+        !std::filesystem::equivalent(run, output)) {
+      throw InputError(
+          output.string() +
+          " holds another run, whose statistics would be replaced. Choose another folder with -o.");
+    }
+  });
   const RunLock lock(comm, output);
+  for (const std::string& remark : use_kept_inputs(run, request)) StageLog(comm).say(remark);
   const ResultParts results(output);
   if (comm.is_root()) results.discard(statistics_part);
   comm.barrier();

@@ -37,6 +37,37 @@ bool spans_a_plane(const Points& points) {
   return variances[1] > least_variance_ratio * variances[2];
 }
 
+/// The Procrustes distance, mirroring allowed.
+double guide_distance(const Points& first, const Points& second) {
+  const Points a = centred_guides(first).normalized();
+  const Points b = centred_guides(second).normalized();
+  return (a * nearest_orthogonal(a.transpose() * b) - b).norm();
+}
+
+/// Guides overrule the shapes, so a slip among them would go unnoticed afterwards.
+void refuse_slips(const Points& target, const LandmarkSet& set) {
+  constexpr double small_distance = 0.1;
+  constexpr double most_distance = 0.45;
+  const double distance = guide_distance(set.points, target);
+  for (Index i = 0; i < target.rows() && distance > small_distance; ++i) {
+    for (Index j = 0; j < i; ++j) {
+      Points swapped = set.points;
+      swapped.row(i).swap(swapped.row(j));
+      if (guide_distance(swapped, target) > distance / 2) continue;
+      throw InputError(
+          fmt::format("the guide points {} and {} seem to be swapped between {} and the reference. "
+                      "Exchange them.",
+                      set.labels[j], set.labels[i], set.specimen));
+    }
+  }
+  if (distance > most_distance) {
+    throw InputError(
+        fmt::format("the guide points of {} are arranged quite unlike the reference's. Check that "
+                    "each label marks the same place on both.",
+                    set.specimen));
+  }
+}
+
 void check_guided(const LandmarkSet& reference, const LandmarkSet& set) {
   const Indices rows = reference_rows(reference, set);
   const auto unknown = std::ranges::find(rows, std::ssize(reference.labels));
@@ -50,6 +81,7 @@ void check_guided(const LandmarkSet& reference, const LandmarkSet& set) {
         "the guide points of {} cannot set a pose. Place at least three, not in a line.",
         set.specimen));
   }
+  refuse_slips(reference.points(rows, Eigen::all), set);
 }
 
 }  // namespace
@@ -103,8 +135,9 @@ void pose_by_guides(const Job& job, Alignment& alignment) {
     const double hand = pose.determinant() < 0 ? -1 : 1;
     const Eigen::Matrix3d same = hand * nearest_rotation(hand * covariance);
     const Eigen::Matrix3d other = -hand * nearest_rotation(-hand * covariance);
-    pose = (other - same).cwiseProduct(covariance).sum() > clear_gain ? other : same;
-    std::erase(alignment.contradict_side, shape);
+    const bool changes_hand = (other - same).cwiseProduct(covariance).sum() > clear_gain;
+    pose = changes_hand ? other : same;
+    if (changes_hand) std::erase(alignment.contradict_side, shape);
   }
 }
 

@@ -3,10 +3,15 @@
 #include <Eigen/LU>
 #include <algorithm>
 #include <cmath>
+#include <span>
 
+#include "morphvq/base/dense.hpp"
 #include "morphvq/mesh/size_outliers.hpp"
+#include "morphvq/parallel/threads.hpp"
 #include "morphvq/pipeline/stages.hpp"
+#include "morphvq/quality/pose_search.hpp"
 #include "morphvq/quality/verdict.hpp"
+#include "morphvq/stats/labels.hpp"
 
 namespace morphvq {
 namespace {
@@ -36,6 +41,45 @@ void note_sizes(RunState& state) {
   }
 }
 
+/// Gives those that misfit a second chance in another pose. Returns whether any took it.
+bool search_for_poses(const Job& job, const std::vector<Verdict>& verdicts,
+                      ShapeTable<OrientedSamples>& samples, RunState& state) {
+  constexpr int reference_count = 6;
+  Indices sound;
+  Indices suspects;
+  for (int shape = 0; shape < job.size(); ++shape) {
+    if (std::ranges::count(state.posed_alone, shape) > 0) continue;
+    (verdicts[shape].fault.empty() && !state.summaries[shape].flagged ? sound : suspects)
+        .push_back(shape);
+  }
+  // Otherwise they could not be set aside.
+  if (suspects.empty() || !job.settings.anchored || std::ssize(sound) < min_specimens) return false;
+  const Indices chosen = choose_panel(state.signatures, sound, reference_count);
+  ShapeExchange(job.comm, chosen).fetch(samples);
+  const std::vector<OrientedSamples> references = pick(samples, chosen);
+  std::erase_if(suspects, [&](int shape) { return owner_of(job.comm, shape) != job.comm.rank(); });
+  ShapeTable<Matrix> turns(job.size());
+  parallel_for(suspects.size(), [&](int i) {
+    const int shape = suspects[i];
+    const auto turn = find_better_pose(
+        samples[shape], references, state.alignment.handed ? Mirroring::consider : Mirroring::keep);
+    if (!turn) return;
+    turns[shape] = turn->cast<float>();
+    samples[shape] = {samples[shape].positions * turns[shape],
+                      samples[shape].normals * turns[shape]};
+  });
+  share_with_all(job.comm, turns);
+  const std::size_t before = state.posed_alone.size();
+  for (int shape = 0; shape < job.size(); ++shape) {
+    if (turns[shape].size() == 0) continue;
+    state.alignment.poses[shape] *= nearest_orthogonal(turns[shape].cast<double>());
+    state.posed_alone.push_back(shape);
+    std::erase(state.alignment.contradict_side, shape);
+    state.summaries[shape].notes.emplace_back("posed by a wider search");
+  }
+  return state.posed_alone.size() > before;
+}
+
 }  // namespace
 
 void screen_stage(const Job& job, RunState& state, const Progress& progress) {
@@ -46,25 +90,37 @@ void screen_stage(const Job& job, RunState& state, const Progress& progress) {
     state.summaries[shape] = surface_checkpoint(job, shape).load().summary;
   }
   share_with_all(job.comm, state.summaries);
-  const Screening screening = screen_collection(job.comm, std::move(samples), progress);
+  const std::vector<LandmarkSet>& guides = job.collection.guides;
+  for (std::size_t g = 1; g < guides.size(); ++g) {
+    state.posed_alone.push_back(job.collection.find(guides[g].specimen));
+    state.summaries[state.posed_alone.back()].notes.push_back(
+        fmt::format("follows {} guide points", guides[g].labels.size()));
+  }
+  const auto guided_count = state.posed_alone.size();
+  Screening screening = screen_collection(job.comm, samples, progress);
+  if (search_for_poses(job, judge_misfits(screening.misfits), samples, state)) {
+    screening = screen_collection(job.comm, samples, ignore_progress);
+  }
+  const auto searched = std::span(state.posed_alone).subspan(guided_count);
   const std::vector<Verdict> verdicts = judge_misfits(screening.misfits);
   for (int shape = 0; shape < job.size(); ++shape) {
     SpecimenSummary& summary = state.summaries[shape];
     summary.mirrored = state.alignment.poses[shape].determinant() < 0;
     summary.partial = verdicts[shape].partial;
     summary.misfit = verdicts[shape].misfit;
-    if (!verdicts[shape].fault.empty()) flag(summary, verdicts[shape].fault);
+    if (!verdicts[shape].fault.empty()) {
+      flag(summary, verdicts[shape].fault);
+    } else if (summary.partial && std::ranges::count(searched, shape) > 0) {
+      flag(summary, "it lacks a part that the others have, enough to mislead the alignment");
+    } else if (summary.partial) {
+      summary.notes.emplace_back("may lack a small part");
+    }
   }
   for (const int shape : state.alignment.contradict_side) {
     // Another bone is of neither side.
     if (verdicts[shape].fault.empty()) {
       flag(state.summaries[shape], "its shape is of the other side than the groups table says");
     }
-  }
-  const std::vector<LandmarkSet>& guides = job.collection.guides;
-  for (std::size_t g = 1; g < guides.size(); ++g) {
-    state.summaries[job.collection.find(guides[g].specimen)].notes.push_back(
-        fmt::format("follows {} guide points", guides[g].labels.size()));
   }
   note_duplicates(job, screening.duplicates, state);
   note_sizes(state);

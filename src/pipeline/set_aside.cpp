@@ -18,11 +18,10 @@ Job job_for(Job job, const Indices& shapes, int count) {
 
 SetAside::Order SetAside::order_of(const Job& job, const RunState& screened) {
   const Indices all = first_indices(job.size());
-  const std::vector<LandmarkSet>& guides = job.collection.guides;
   Indices shapes = all;
   const auto aside = std::stable_partition(shapes.begin(), shapes.end(), [&](int shape) {
-    const auto set = std::ranges::find(guides, job.collection.names[shape], &LandmarkSet::specimen);
-    return !screened.summaries[shape].flagged && (set == guides.end() || set == guides.begin());
+    return !screened.summaries[shape].flagged &&
+           std::ranges::count(screened.posed_alone, shape) == 0;
   });
   const auto modelled = static_cast<int>(aside - shapes.begin());
   if (!job.settings.anchored || modelled < min_specimens) return {all, job.size()};

@@ -38,7 +38,8 @@ StateParts made_by_align(const Job& job, RunState& state) {
 }
 
 StateParts made_by_screen(const Job& /*job*/, RunState& state) {
-  return StateParts().shared(state.summaries, state.same_surface);
+  return StateParts().shared(state.summaries, state.same_surface, state.posed_alone,
+                             state.alignment.poses);
 }
 
 StateParts made_by_register(const Job& /*job*/, RunState& state) {

@@ -43,26 +43,35 @@ Indices stratified_folds(const Indices& labels, const Indices& individual, std::
 CrossValidation::CrossValidation(const Indices& labels, const Indices& individual, int permutations,
                                  std::uint64_t seed)
     : folds_(stratified_folds(labels, individual, seed)), seed_(seed) {
+  constexpr std::size_t most_rows_to_reorder = 20;
+  if (labels.size() <= most_rows_to_reorder) {
+    const RowPermutations shuffles(individual, RowPermutations::Blocks::exchange, seed);
+    for (int number = 0; number <= permutations; ++number) orders_.push_back(shuffles(number));
+    arrangements_.assign(orders_.size(), labels);
+    return;
+  }
   const LabelPermutations shuffles(labels, individual, seed, folds_);
   for (int number = 0; number <= permutations; ++number) arrangements_.push_back(shuffles(number));
+  orders_ = {first_indices(std::ssize(labels))};
 }
 
 FoldPredictions CrossValidation::predict(const MatrixD& rows, int fold) const {
   Indices training;
   Indices held_out;
   for (int i = 0; i < rows.rows(); ++i) (folds_[i] == fold ? held_out : training).push_back(i);
-  const MatrixD known = pick_rows(rows, training);
-  const LeadingComponents features(known);
-  const MatrixD unseen = features(pick_rows(rows, held_out));
-  const ClassifierTrainer trainer(features(known), label_count(arrangements_.front()), seed_);
-
-  FoldPredictions result{static_cast<int>(unseen.cols()), {}};
-  for (int kind = 0; kind < std::ssize(classifier_names); ++kind) {
-    std::vector<Indices>& predicted = result.predicted.emplace_back();
-    for (const Indices& labels : arrangements_) {
-      const Classifier classifier =
-          trainer.fit(static_cast<ClassifierKind>(kind), pick(labels, training));
-      predicted.push_back(largest_columns(classifier(unseen)));
+  FoldPredictions result{0, std::vector<std::vector<Indices>>(classifier_names.size())};
+  for (const Indices& order : orders_) {
+    const MatrixD known = pick_rows(rows, pick(order, training));
+    const LeadingComponents features(known);
+    const MatrixD unseen = features(pick_rows(rows, pick(order, held_out)));
+    const ClassifierTrainer trainer(features(known), label_count(arrangements_.front()), seed_);
+    if (&order == &orders_.front()) result.components = static_cast<int>(unseen.cols());
+    for (int kind = 0; kind < std::ssize(classifier_names); ++kind) {
+      for (std::size_t number = 0; number < arrangements_.size() / orders_.size(); ++number) {
+        const Classifier classifier =
+            trainer.fit(static_cast<ClassifierKind>(kind), pick(arrangements_[number], training));
+        result.predicted[kind].push_back(largest_columns(classifier(unseen)));
+      }
     }
   }
   return result;

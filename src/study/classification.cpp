@@ -162,7 +162,7 @@ void describe_classification(const Study& study, const ClassifiedSample& first,
       "cross-validation. Within each fold, the principal components that held 95% of the variance "
       "were the input to multinomial logistic regression with a ridge penalty, linear discriminant "
       "analysis with shrinkage (Ledoit and Wolf 2004), Gaussian naive Bayes and k-means. Chance "
-      "levels came from {} permutations of the labels within folds.",
+      "levels came from {} permutations that kept the folds stratified.",
       first.sample.specimens.size(), first.sample.groups.size(), study.group_by, first.fold_count(),
       classifier_permutations(study)));
   if (first.sample.space->components.scores.cols() > most_classified_columns) {

@@ -38,11 +38,20 @@ void leave_out_flagged(const Study& study, Indices& specimens, std::set<int>& re
 
 /// A copy would vouch for its original across folds. Declared as one individual, it is a repeat.
 void count_duplicates_once(Study& study, Findings& findings) {
+  // Of the files with one surface, the one that the table says most about stands for all.
+  const auto known = [&](int s) {
+    return std::ranges::count_if(study.columns,
+                                 [s](const auto& column) { return !column.second[s].empty(); });
+  };
   std::map<std::string, int> first_of;
+  for (const int s : study.studied) {
+    int& first = first_of.emplace(study.same_surface[s], s).first->second;
+    if (known(s) > known(first)) first = s;
+  }
   Indices kept;
   std::vector<std::string> pairs;
   for (const int s : study.studied) {
-    const int first = first_of.emplace(study.same_surface[s], s).first->second;
+    const int first = first_of.at(study.same_surface[s]);
     if (study.individual[first] == study.individual[s]) {
       kept.push_back(s);
     } else {

@@ -33,16 +33,18 @@ SpacePair paired_samples(const Study& study, const Morphospace& first, const Mor
 std::string mantel_headline(const ResultTable& table) {
   std::vector<std::vector<Cell>> rows = table.rows;
   const auto is_automatic = [](const std::vector<Cell>& row) { return row[1] != Cell("manual"); };
-  if (!std::all_of(rows.begin(), rows.end(), is_automatic)) std::erase_if(rows, is_automatic);
+  const bool has_manual = !std::all_of(rows.begin(), rows.end(), is_automatic);
+  if (has_manual) std::erase_if(rows, is_automatic);
   const auto [least, most] = std::minmax_element(
       rows.begin(), rows.end(), [](const auto& a, const auto& b) { return a[3] < b[3]; });
   const auto describe = [](const std::vector<Cell>& row) {
     return fmt::format("{:.2f} ({} with {})", std::get<double>(row[3]),
                        std::get<std::string>(row[0]), std::get<std::string>(row[1]));
   };
-  return fmt::format(
-      "Between kinds of variable, the distances among specimens correlate from r = {} to {}.",
-      describe(*least), describe(*most));
+  return fmt::format("{} the distances among specimens correlate from r = {} to {}.",
+                     has_manual ? "Between the manual landmarks and the other variables,"
+                                : "Between kinds of variable,",
+                     describe(*least), describe(*most));
 }
 
 }  // namespace

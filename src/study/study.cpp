@@ -7,6 +7,7 @@
 
 #include "design.hpp"
 #include "morphvq/base/error.hpp"
+#include "morphvq/mesh/size_outliers.hpp"
 #include "morphvq/stats/labels.hpp"
 
 namespace morphvq {
@@ -75,6 +76,17 @@ std::string find_size_problem(const Study& study) {
   return "";
 }
 
+void name_size_outliers(const Study& study, Findings& findings) {
+  const std::vector<std::string> remarks = size_remarks(study.centroid_sizes);
+  std::vector<std::string> named;
+  for (std::size_t s = 0; s < remarks.size(); ++s) {
+    if (!remarks[s].empty()) named.push_back(fmt::format("{} ({})", study.names[s], remarks[s]));
+  }
+  if (named.empty()) return;
+  findings.cautions.push_back(
+      fmt::format("Some sizes stand out ({}): {}.", named.size(), some_names(named)));
+}
+
 }  // namespace
 
 Study load_study(const Store& analysis, const StudyRequest& request, Findings& findings) {
@@ -94,6 +106,7 @@ Study load_study(const Store& analysis, const StudyRequest& request, Findings& f
   if (models_size(study) && !study.size_problem.empty()) {
     throw InputError("--model cannot use size: " + study.size_problem);
   }
+  name_size_outliers(study, findings);
   for (const std::string kind : variable_kinds) {
     study.morphospaces.push_back(
         {kind, all, analysis.read<PrincipalComponents>("components/" + kind)});

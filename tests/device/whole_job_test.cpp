@@ -53,7 +53,7 @@ void expect_the_distances_of_the_cpu(const Settings& settings) {
   write_synthetic_collection(comm, {.count = 6, .seed = 1, .vertices = 600}, folder);
   for (const char* device : {"cpu", "cuda"}) {
     run_analysis(comm, choose_device(comm, device).device,
-                 {{folder / "meshes"}, folder / device, {}, settings});
+                 {{folder / "meshes"}, folder / device, {}, {}, settings, {}});
   }
   comm.barrier();
   for (const char* kind : variable_kinds) {

@@ -81,6 +81,25 @@ TEST(Strays, AreFlaggedAndMoveNoOtherSpecimen) {
   EXPECT_THAT(job.analyse("mixed", "--exclude a_rood").output, HasSubstr("--exclude names a_rood"));
 }
 
+TEST(Results, LaterCommandsLoseNothing) {
+  const SmallJob job(6);
+  ASSERT_TRUE(ran(job.analyse("run", "--groups bones/groups.csv --landmarks bones/landmarks.csv")));
+  const std::string manual = read_bytes(job / "run/scores/manual.csv");
+  const std::string sizes = read_bytes(job / "run/statistics/sizes.csv");
+  const std::string placed = read_bytes(job / "bones/landmarks.csv");
+  for (int repeat = 0; repeat < 2; ++repeat) {
+    ASSERT_TRUE(ran(job("stats run --permutations 19")));
+    EXPECT_EQ(read_bytes(job / "run/scores/manual.csv"), manual);
+    EXPECT_EQ(read_bytes(job / "run/statistics/sizes.csv"), sizes);
+  }
+
+  std::filesystem::copy(job / "run", job / "other", std::filesystem::copy_options::recursive);
+  EXPECT_THAT(job("stats run -o other").output, HasSubstr("holds another run"));
+  write_text(job / "templates.csv", placed);
+  EXPECT_EQ(job("landmarks run --templates templates.csv -o bones").status, 2);
+  EXPECT_EQ(read_bytes(job / "bones/landmarks.csv"), placed);
+}
+
 LandmarkSet some_points(const LandmarkSet& set, const Indices& labels, const Indices& points) {
   LandmarkSet part{set.specimen, {}, set.points(points, Eigen::all)};
   for (const int label : labels) part.labels.push_back(set.labels[label]);
@@ -104,15 +123,12 @@ TEST(Guides, SetThePoseAndTheMapOfTheirSpecimenAlone) {
     return read_landmarks({job.path() / "carried/landmarks.csv"})[1].points;
   };
 
-  // Points in the wrong order turn the bone, and that is noticed.
-  ASSERT_TRUE(ran(guided_by(some_points(truth[1], labels, {4, 8, 0, 2, 6}), 2)));
-  EXPECT_EQ(cell_of(run, truth[1].specimen, "status"), "flagged");
+  const Outcome swapped = guided_by(some_points(truth[1], labels, {0, 6, 4, 2, 8}));
+  EXPECT_EQ(swapped.status, 2);
+  EXPECT_THAT(swapped.output, HasSubstr(truth[1].labels[2] + " and " + truth[1].labels[6]));
 
-  // The right ones mend it, with no new model.
   const LandmarkSet right = some_points(truth[1], labels, labels);
-  const Outcome mended = guided_by(right, 2);
-  ASSERT_TRUE(ran(mended));
-  EXPECT_THAT(mended.output, testing::ContainsRegex("zoomout[^\n]*is reused"));
+  ASSERT_TRUE(ran(guided_by(right)));
   EXPECT_EQ(cell_of(run, truth[1].specimen, "status"), "ok");
   EXPECT_LT((carried_points() - right.points).rowwise().norm().maxCoeff() / size(), 0.015);
 
@@ -124,7 +140,9 @@ TEST(Guides, SetThePoseAndTheMapOfTheirSpecimenAlone) {
       .minCoeff(&vertex);
   LandmarkSet moved = right;
   moved.points.row(0) = mesh.vertices.row(vertex);
-  ASSERT_TRUE(ran(guided_by(moved)));
+  const Outcome again = guided_by(moved, 2);
+  ASSERT_TRUE(ran(again));
+  EXPECT_THAT(again.output, testing::ContainsRegex("zoomout[^\n]*is reused"));
   EXPECT_LT((carried_points().row(0) - moved.points.row(0)).norm() / size(), 0.03);
 
   const Outcome too_few = guided_by(some_points(truth[1], {0, 2}, {0, 2}));

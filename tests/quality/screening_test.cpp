@@ -1,8 +1,10 @@
 #include <gmock/gmock.h>
 
 #include "morphvq/mesh/geometry.hpp"
+#include "morphvq/quality/pose_search.hpp"
 #include "morphvq/quality/verdict.hpp"
 #include "support/bones.hpp"
+#include "support/random_arrays.hpp"
 #include "support/shapes.hpp"
 
 namespace morphvq {
@@ -85,6 +87,20 @@ TEST(Screening, CopiesOfOneBoneAloneAreAllOrdinary) {
   const Screening screening = screened(ShapeTable<OrientedSamples>(3, sound_bones(1).front()));
   EXPECT_THAT(screening.duplicates[0], ElementsAre(1, 2));
   for (const Verdict& verdict : judge_misfits(screening.misfits)) EXPECT_EQ(verdict.misfit, 1);
+}
+
+TEST(PoseSearch, FindsThePlaceOfATurnedAndMirroredFragmentAndLeavesASoundBone) {
+  const ShapeTable<OrientedSamples> bones = sound_bones(4);
+  const std::vector references(bones.begin(), bones.begin() + 3);
+  Random random(1, "fragment");
+  const Eigen::Matrix3d wrong = -random_rotation(random);
+  OrientedSamples fragment = fragment_of(bones[3], 0.08F);
+  fragment.positions *= wrong.cast<float>();
+  fragment.normals *= wrong.cast<float>();
+  const auto found = find_better_pose(fragment, references, Mirroring::consider);
+  // Within 15 degrees, as the references are other bones.
+  EXPECT_GT((wrong * found.value_or(Eigen::Matrix3d::Zero())).trace(), 1 + 2 * std::cos(0.26));
+  EXPECT_FALSE(find_better_pose(bones[3], references, Mirroring::consider));
 }
 
 TEST(Overlay, AFragmentSettlesOnItsOwnBone) {

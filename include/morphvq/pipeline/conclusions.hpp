@@ -13,7 +13,7 @@ void draw_conclusions(const Communicator& comm, kernels::Device& device,
 
 /// The same in place of the folder's earlier statistics, which stay whole if anything fails.
 void redo_conclusions(const Communicator& comm, kernels::Device& device,
-                      const std::filesystem::path& run, const StudyRequest& request,
+                      const std::filesystem::path& run, StudyRequest request,
                       const std::filesystem::path& output);
 
 }  // namespace morphvq

@@ -3,9 +3,9 @@
 
 namespace morphvq {
 
-/// Keeps flagged and guided specimens from moving the others. The model is built without them, and
-/// they are fitted to it like the rest. Nothing is set aside if too few would be left, or if the
-/// run is not anchored and so has no panel to fit them to.
+/// Keeps flagged specimens, and those that were posed alone, from moving the others. The model is
+/// built without them, and they are fitted to it like the rest. Nothing is set aside if too few
+/// would be left, or if the run is not anchored and so has no panel to fit them to.
 class SetAside {
  public:
   SetAside(const Job& job, const RunState& screened);

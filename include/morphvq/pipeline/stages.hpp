@@ -27,6 +27,7 @@ struct RunState {
   ShapeTable<SurfaceFields> samples;
   ShapeTable<SpecimenSummary> summaries;  ///< Of all shapes.
   std::vector<std::string> same_surface;  ///< For each shape, the first name among its duplicates.
+  Indices posed_alone;  ///< By guides or by a search: aligning them again would undo that.
   Matrix signatures;  ///< A short row for each shape, whatever its pose: for finding similar ones.
   Alignment alignment;
   ShapeTable<Deformation> deformations;

@@ -32,7 +32,8 @@ struct ClassifierScore {
 
 /// Cross-validation of every classifier under the true labels and under shuffled ones. Labels are
 /// shuffled within folds, so that the folds stay stratified and their components serve all
-/// shuffles.
+/// shuffles. Folds of a few rows allow too few such shuffles for a small p, so up to 20 rows are
+/// shuffled themselves, under fixed labels and folds.
 class CrossValidation {
  public:
   /// Labels have no gaps, and each has two individuals or more.
@@ -50,6 +51,7 @@ class CrossValidation {
  private:
   Indices folds_;
   std::vector<Indices> arrangements_;  ///< Of the labels, the true one first.
+  std::vector<Indices> orders_;        ///< Of the rows: one for all arrangements, or one for each.
   std::uint64_t seed_;
 };
 
