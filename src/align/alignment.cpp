@@ -5,8 +5,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "morphvq/align/rough_poses.hpp"
 #include "morphvq/base/dense.hpp"
-#include "morphvq/base/median.hpp"
 #include "morphvq/parallel/pair_graph.hpp"
 #include "morphvq/parallel/pair_results.hpp"
 
@@ -18,11 +18,15 @@ struct FittedGraph {
   Pairs pairs;
   std::vector<PairFit> fits;
 
-  [[nodiscard]] std::vector<double> best_distances() const {
+  /// A connected part of the graph, with each shape's closest `neighbours`.
+  [[nodiscard]] Pairs closest(int shape_count, int neighbours) const {
     std::vector<double> distances(fits.size());
     std::transform(fits.begin(), fits.end(), distances.begin(),
                    [](const PairFit& fit) { return fit.best().distance; });
-    return distances;
+    Pairs close;
+    for (const int e : shortest_pairs(shape_count, pairs, distances, neighbours))
+      close.push_back(pairs[e]);
+    return close;
   }
 };
 
@@ -62,63 +66,18 @@ RigidFit settle_on_surfaces(const RigidFit& assigned, const OrientedSamples& fir
           assigned.distance * std::sqrt(1 - trust)};
 }
 
-FittedGraph refine_close_pairs(const Communicator& comm, const FittedGraph& coarse,
-                               ShapeTable<OrientedSamples>& samples,
-                               const ShapeTable<Matrix>& clouds, const Progress& progress) {
-  constexpr int neighbours = 8;
-  FittedGraph fine;
-  for (const int e : shortest_pairs(static_cast<int>(clouds.size()), coarse.pairs,
-                                    coarse.best_distances(), neighbours)) {
-    fine.pairs.push_back(coarse.pairs[e]);
-  }
-  ShapeExchange(comm, shapes_in(my_pairs(comm, fine.pairs))).fetch(samples);
-  fine.fits = compute_for_pairs(comm, fine.pairs, progress, [&](const Pair& pair) {
-    const PairFit& start = coarse.fits[place_of(coarse.pairs, pair)];
-    const auto refined = [&](const RigidFit& fit) {
-      return settle_on_surfaces(refine_fit(clouds[pair.first], clouds[pair.second], fit.turn).fit,
-                                samples[pair.first], samples[pair.second]);
-    };
-    return PairFit{refined(start.same_hand), refined(start.other_hand)};
-  });
-  return fine;
-}
-
-/// The median, over some of the shapes, of the gap to the shape's own mirror image divided by the
-/// gap to its nearest other specimen.
-double measure_asymmetry(const Communicator& comm, ShapeTable<OrientedSamples>& samples,
-                         const ShapeTable<Matrix>& clouds, const FittedGraph& graph) {
-  constexpr int most_probes = 32;
-  const auto n = static_cast<int>(samples.size());
-  const std::vector<double> distances = graph.best_distances();
-  // A repeat scan is no other specimen, and would make any shape look handed.
-  const double duplicate_distance = 0.4 * median(distances);
-  const auto rank_of = [&](int e) {
-    return std::pair(distances[e] < duplicate_distance, distances[e]);
+/// The assignment sets the pose, unless it is far from the one that the reliefs agree on.
+RigidFit refined_within_basin(const Pair& pair, const RigidFit& coarse, const Poses& rough,
+                              const ShapeTable<OrientedSamples>& samples,
+                              const ShapeTable<Matrix>& clouds) {
+  const auto in_basin = [&](RigidFit fit) {
+    if (!fits_poses(rough, pair, fit))
+      fit.turn = rough[pair.second] * rough[pair.first].transpose();
+    return fit;
   };
-  Indices nearest(n, -1);
-  for (int e = 0; e < std::ssize(graph.pairs); ++e) {
-    for (const int shape : {graph.pairs[e].first, graph.pairs[e].second}) {
-      if (nearest[shape] < 0 || rank_of(e) < rank_of(nearest[shape])) nearest[shape] = e;
-    }
-  }
-  Pairs probes;  // A shape and its nearest.
-  for (int shape = 0; shape < n; shape += 1 + (n - 1) / most_probes) {
-    const Pair& pair = graph.pairs[nearest[shape]];
-    probes.push_back({shape, pair.first + pair.second - shape});
-  }
-  ShapeExchange(comm, shapes_in(my_pairs(comm, probes))).fetch(samples);
-  const auto ratios = compute_for_pairs(comm, probes, ignore_progress, [&](const Pair& probe) {
-    const int shape = probe.first;
-    const Pair& pair = graph.pairs[nearest[shape]];
-    const double to_mirror = fit_surfaces(samples[shape], samples[shape],
-                                          fit_pair(clouds[shape], clouds[shape]).other_hand.turn)
-                                 .distance;
-    const double to_other = fit_surfaces(samples[pair.first], samples[pair.second],
-                                         graph.fits[nearest[shape]].best().turn)
-                                .distance;
-    return to_mirror / std::max(to_other, 1e-6);
-  });
-  return median(ratios);
+  const RigidFit assigned =
+      refine_fit(clouds[pair.first], clouds[pair.second], in_basin(coarse).turn).fit;
+  return in_basin(settle_on_surfaces(assigned, samples[pair.first], samples[pair.second]));
 }
 
 /// Carries the root's points along the tree of the closest pairs that agree with the poses.
@@ -161,40 +120,39 @@ std::vector<Indices> carry_pseudolandmarks(const Communicator& comm,
 Alignment align_collection(const Communicator& comm, ShapeTable<OrientedSamples> samples,
                            const Pairs& pairs, const std::vector<Side>& sides,
                            const AlignSettings& settings, const Progress& progress) {
+  constexpr int rough_neighbours = 3;
+  constexpr int fine_neighbours = 8;
   const auto n = static_cast<int>(samples.size());
   const ShapeTable<Matrix> coarse_clouds = shared_clouds(comm, samples, settings.coarse_points);
   const ShapeTable<Matrix> clouds = shared_clouds(comm, samples, settings.fine_points);
   const FittedGraph coarse{
-      pairs, compute_for_pairs(comm, pairs, part_of(progress, 0, 0.6), [&](const Pair& pair) {
+      pairs, compute_for_pairs(comm, pairs, part_of(progress, 0, 0.4), [&](const Pair& pair) {
         return fit_pair(coarse_clouds[pair.first], coarse_clouds[pair.second]);
       })};
   const int root = most_central(n, coarse);
-  const FittedGraph fine =
-      refine_close_pairs(comm, coarse, samples, clouds, part_of(progress, 0.6, 0.9));
-
-  // Mirroring a symmetric bone would swap its left and right landmarks with no sign of trouble.
-  constexpr double least_handed_asymmetry = 1.25;
+  const RoughPoses rough = rough_poses(comm, samples, coarse.closest(n, rough_neighbours), sides,
+                                       root, part_of(progress, 0.4, 0.8));
   Alignment alignment;
-  alignment.asymmetry = measure_asymmetry(comm, samples, clouds, fine);
-  alignment.handed = alignment.asymmetry > least_handed_asymmetry;
-  const Hands hands = alignment.handed ? hands_from_shapes(fine.pairs, fine.fits, sides, root)
-                                       : hands_from_sides(sides);
+  alignment.asymmetry = rough.asymmetry;
+  alignment.handed = rough.handed;
   for (int shape = 0; shape < n; ++shape) {
-    if (hands.contradicts_side[shape]) alignment.contradict_side.push_back(shape);
+    if (rough.hands.contradicts_side[shape]) alignment.contradict_side.push_back(shape);
   }
 
-  std::vector<RigidFit> fits;
-  for (std::size_t e = 0; e < fine.pairs.size(); ++e) {
-    const Pair& pair = fine.pairs[e];
-    fits.push_back(
-        fine.fits[e].with_mirror(hands.mirrored[pair.first] != hands.mirrored[pair.second]));
-  }
-  alignment.poses = synchronise_poses(n, fine.pairs, fits, root);
+  const Pairs close = coarse.closest(n, fine_neighbours);
+  ShapeExchange(comm, shapes_in(my_pairs(comm, close))).fetch(samples);
+  const auto fits =
+      compute_for_pairs(comm, close, part_of(progress, 0.8, 0.95), [&](const Pair& pair) {
+        const RigidFit& start =
+            coarse.fits[place_of(pairs, pair)].with_mirror(rough.hands.differ(pair));
+        return refined_within_basin(pair, start, rough.poses, samples, clouds);
+      });
+  alignment.poses = synchronise_poses(n, close, fits, root);
   Eigen::Matrix3d frame = principal_axes(clouds[root]).directions.transpose();
-  if (hands.mirrored[root]) frame.col(2) *= -1;
+  if (rough.hands.mirrored[root]) frame.col(2) *= -1;
   for (Eigen::Matrix3d& pose : alignment.poses) pose *= frame;
   alignment.pseudolandmarks =
-      carry_pseudolandmarks(comm, clouds, fine.pairs, fits, alignment.poses, root);
+      carry_pseudolandmarks(comm, clouds, close, fits, alignment.poses, root);
   return alignment;
 }
 

@@ -10,11 +10,11 @@ namespace {
 
 /// For each shape, how much worse its pairs would fit if it alone changed hand: 0 is no worse.
 std::vector<double> hand_margins(const Pairs& pairs, const std::vector<PairFit>& fits,
-                                 const std::vector<bool>& mirrored) {
-  std::vector<double> as_is(mirrored.size(), 0);
-  std::vector<double> changed(mirrored.size(), 0);
+                                 const Hands& hands) {
+  std::vector<double> as_is(hands.mirrored.size(), 0);
+  std::vector<double> changed(hands.mirrored.size(), 0);
   for (std::size_t e = 0; e < pairs.size(); ++e) {
-    const bool differ = mirrored[pairs[e].first] != mirrored[pairs[e].second];
+    const bool differ = hands.differ(pairs[e]);
     for (const int shape : {pairs[e].first, pairs[e].second}) {
       as_is[shape] += fits[e].with_mirror(differ).distance;
       changed[shape] += fits[e].with_mirror(!differ).distance;
@@ -51,7 +51,7 @@ Hands hands_from_shapes(const Pairs& pairs, const std::vector<PairFit>& fits,
   }
   const Side mirrored_side = votes_for_left_mirrored > 0 ? Side::left : Side::right;
   constexpr double clear_margin = 0.03;
-  const std::vector<double> margins = hand_margins(pairs, fits, hands.mirrored);
+  const std::vector<double> margins = hand_margins(pairs, fits, hands);
   for (int shape = 0; shape < n; ++shape) {
     const bool as_stated = sides[shape] == mirrored_side;
     if (sides[shape] == Side::unknown || as_stated == hands.mirrored[shape]) continue;

@@ -1,10 +1,9 @@
 #include "morphvq/align/quick_look.hpp"
 
-#include <Eigen/LU>
 #include <algorithm>
 #include <cmath>
 
-#include "morphvq/align/alignment.hpp"
+#include "morphvq/align/rough_poses.hpp"
 #include "morphvq/mesh/geometry.hpp"
 #include "morphvq/mesh/sampling.hpp"
 #include "morphvq/parallel/pair_graph.hpp"
@@ -53,10 +52,10 @@ OrientedSamples sample_surface(const TriangleMesh& mesh) {
   return {positions(even, Eigen::all).cast<float>(), directions(even, Eigen::all).cast<float>()};
 }
 
-std::optional<Hands> quick_hands(const Communicator& comm, ShapeTable<OrientedSamples> samples,
+std::optional<Hands> quick_hands(const Communicator& comm,
+                                 const ShapeTable<OrientedSamples>& samples,
                                  const std::vector<Side>& sides) {
-  constexpr int neighbours = 4;
-  constexpr int random_partners = 1;
+  constexpr int neighbours = 3;
   if (samples.size() < 3) return std::nullopt;
   ShapeTable<Vector> rows(samples.size());
   for (const int shape : owned_shapes(comm, samples.size())) {
@@ -66,16 +65,11 @@ std::optional<Hands> quick_hands(const Communicator& comm, ShapeTable<OrientedSa
   Matrix signatures(rows.size(), rows.front().size());
   for (Index shape = 0; shape < signatures.rows(); ++shape) signatures.row(shape) = rows[shape];
 
-  Random random(0, "quick pairs");
-  const Alignment alignment = align_collection(
-      comm, std::move(samples), sparse_pairs(signatures, neighbours, random_partners, random),
-      sides, {.fine_points = 128}, ignore_progress);
-  if (!alignment.handed) return std::nullopt;
-  Hands hands{{}, std::vector<bool>(sides.size(), false)};
-  for (const int shape : alignment.contradict_side) hands.contradicts_side[shape] = true;
-  for (const Eigen::Matrix3d& pose : alignment.poses)
-    hands.mirrored.push_back(pose.determinant() < 0);
-  return hands;
+  Random unused(0, "quick pairs");
+  const RoughPoses rough = rough_poses(
+      comm, samples, sparse_pairs(signatures, neighbours, 0, unused), sides, 0, ignore_progress);
+  if (!rough.handed) return std::nullopt;
+  return rough.hands;
 }
 
 }  // namespace morphvq

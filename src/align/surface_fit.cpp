@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/cpu/nearest.hpp"
 #include "morphvq/base/dense.hpp"
+#include "nearest_rows.hpp"
 
 namespace morphvq {
 namespace {
@@ -36,22 +36,6 @@ Matrix placed(const OrientedSamples& samples, const Similarity& map, float norma
              map.shift.cast<float>(),
       product(samples.normals.topRows(count), normal_length * turn);
   return points;
-}
-
-struct NearestRows {
-  Indices on_moving;  ///< For each fixed point.
-  Indices on_fixed;
-};
-
-NearestRows nearest_rows(const Matrix& fixed, const Matrix& moving) {
-  NearestRows nearest{Indices(fixed.rows()), Indices(moving.rows())};
-  const kernels::NearestSearch search{{fixed.data(), static_cast<int>(fixed.rows())},
-                                      {moving.data(), static_cast<int>(moving.rows())},
-                                      6,
-                                      nearest.on_moving.data(),
-                                      nearest.on_fixed.data()};
-  kernels::cpu::nearest_neighbours({&search, 1});
-  return nearest;
 }
 
 /// One row a match: how a small turn, shift and growth of `moving` change its gap, and that gap.

@@ -109,9 +109,15 @@ TEST(Alignment, NeverMirrorsSymmetricShapes) {
   Random random(1, "symmetric");
   std::vector<TriangleMesh> meshes(9);
   for (TriangleMesh& mesh : meshes) mesh = symmetric_shape(random);
-  const Alignment alignment = aligned(Communicator::self(), meshes);
-  EXPECT_FALSE(alignment.handed) << alignment.asymmetry;
-  for (const Eigen::Matrix3d& pose : alignment.poses) EXPECT_GT(pose.determinant(), 0);
+  const std::vector<Indices> collections{
+      {0, 1, 2, 3, 4, 5, 6, 7, 8}, {0, 1, 2}, {3, 4, 5}, {6, 7, 8}, {0, 0, 0, 1, 1, 1, 2, 2, 2}};
+  for (const Indices& members : collections) {
+    std::vector<TriangleMesh> chosen;
+    for (const int member : members) chosen.push_back(meshes[member]);
+    const Alignment alignment = aligned(Communicator::self(), chosen);
+    EXPECT_FALSE(alignment.handed) << alignment.asymmetry;
+    for (const Eigen::Matrix3d& pose : alignment.poses) EXPECT_GT(pose.determinant(), 0);
+  }
 }
 
 }  // namespace

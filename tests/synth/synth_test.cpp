@@ -27,6 +27,10 @@ Point landmark(const SyntheticBone& bone, std::string_view label) {
   return bone.landmarks.points.row(std::find(labels.begin(), labels.end(), label) - labels.begin());
 }
 
+double distance_to(const TriangleMesh& mesh, const Point& point) {
+  return (position(mesh, SurfaceLocator(mesh).closest(point)) - point).norm();
+}
+
 double enclosed_volume(const TriangleMesh& mesh) {
   double volume = 0;
   for (Index face = 0; face < mesh.faces.rows(); ++face) {
@@ -120,6 +124,56 @@ TEST(SyntheticBone, FollowsFromSeedAndIndexAlone) {
   // A triangle of side h = 1.5 mm lies up to h² / 6r below a tip of radius r = 2 mm.
   const Points moves = finer.landmarks.points - bone.landmarks.points;
   EXPECT_LT(moves.rowwise().norm().maxCoeff() * bone.scale, 0.19);
+}
+
+TEST(SyntheticFamilies, AreClosedAndOutwardWithLandmarksOnTheMesh) {
+  for (const std::string_view family : synth_families) {
+    for (int index = 0; index < 8; ++index) {
+      const SyntheticBone bone = synthetic_bone({.vertices = 600, .family = family}, index);
+      const auto edges = faces_by_edge(bone.mesh.faces);
+      for (const auto& [edge, face] : edges) ASSERT_TRUE(edges.contains({edge.second, edge.first}));
+      EXPECT_GT(enclosed_volume(bone.mesh), 0) << family;
+      for (const auto point : bone.landmarks.points.rowwise()) {
+        EXPECT_LT(distance_to(bone.mesh, point), 1e-9) << family;
+      }
+    }
+  }
+  EXPECT_THAT(input_error_of([] { SynthSettings{.family = "skull"}.check(); }), HasSubstr("sheet"));
+}
+
+TEST(SyntheticFamilies, TheSheetIsThinAndTheRoundBoneRound) {
+  for (int index = 0; index < 6; ++index) {
+    const SyntheticBone sheet = synthetic_bone({.vertices = 2000, .family = "sheet"}, index);
+    const double thickness = 2 * enclosed_volume(sheet.mesh) / surface_area(sheet.mesh);
+    EXPECT_LT(thickness, 0.03 * std::sqrt(surface_area(sheet.mesh)));
+    const TriangleMesh round = synthetic_bone({.vertices = 1000, .family = "round"}, index).mesh;
+    const VectorD radii = (round.vertices.rowwise() - surface_centroid(round)).rowwise().norm();
+    EXPECT_LT(radii.maxCoeff() / radii.minCoeff(), 1.3);
+  }
+}
+
+TEST(SyntheticFamilies, AChippedBoneLacksItsShareOfTheTalusAndTheLandmarksThere) {
+  for (int index = 3; index < 24; index += 4) {
+    const SyntheticBone whole = synthetic_bone({}, index);
+    const SyntheticBone broken = synthetic_bone({.family = "chipped"}, index);
+    const SurfaceLocator locator(broken.mesh);
+    // Millimetres: more than two triangulations of one surface differ.
+    const auto is_lost = [&](const Point& point) {
+      return (position(broken.mesh, locator.closest(point)) - point).norm() * whole.scale > 0.2;
+    };
+    const VectorD areas = face_areas(whole.mesh);
+    double lost = 0;
+    for (int face = 0; face < areas.size(); ++face) {
+      if (is_lost(whole.mesh.vertices.row(whole.mesh.faces(face, 0)))) lost += areas[face];
+    }
+    EXPECT_NEAR(lost / areas.sum(), broken.lost, 0.02);
+    EXPECT_GE(broken.lost, 0.05);
+    for (const std::string& label : whole.landmarks.labels) {
+      if (is_lost(landmark(whole, label))) {
+        EXPECT_THAT(broken.landmarks.labels, testing::Not(testing::Contains(label)));
+      }
+    }
+  }
 }
 
 TEST(DistributedSynth, FilesHoldTheSameBonesWhateverTheRanks) {

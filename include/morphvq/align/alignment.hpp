@@ -22,15 +22,14 @@ struct AlignSettings {
 struct Alignment {
   Poses poses;  ///< positions · pose lies in the common frame; a mirrored one has determinant −1.
   Indices contradict_side;  ///< The shapes that are clearly not of their stated side.
-  /// How much worse a shape fits its own mirror image than its nearest other specimen (median).
-  double asymmetry = 0;
-  bool handed = false;  ///< The asymmetry is enough to tell left from right by shape.
+  double asymmetry = 0;     ///< As in RoughPoses.
+  bool handed = false;
   std::vector<Indices> pseudolandmarks;  ///< For each shape, its samples in corresponding order.
 };
 
-/// auto3dgm over a connected graph of `pairs`, which the ranks share out. `samples` is filled for
-/// this rank's shapes, and the result is the same on every rank. The common frame is that of the
-/// most central shape's principal axes.
+/// auto3dgm over a connected graph of `pairs`, which the ranks share out, with the sides and the
+/// basins that rough_poses() finds. `samples` is filled for this rank's shapes, and the result is
+/// the same on every rank. The common frame is that of the most central shape's principal axes.
 [[nodiscard]] Alignment align_collection(const Communicator& comm,
                                          ShapeTable<OrientedSamples> samples, const Pairs& pairs,
                                          const std::vector<Side>& sides,

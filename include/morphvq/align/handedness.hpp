@@ -12,6 +12,10 @@ enum class Side : std::uint8_t { unknown, left, right };
 struct Hands {
   std::vector<bool> mirrored;
   std::vector<bool> contradicts_side;  ///< The shape is clearly not of its stated side.
+
+  [[nodiscard]] bool differ(const Pair& pair) const {
+    return mirrored[pair.first] != mirrored[pair.second];
+  }
 };
 
 /// Which specimens of handed shapes to mirror, from the fits of a connected graph: the minority.

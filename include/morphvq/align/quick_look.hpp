@@ -16,7 +16,7 @@ namespace morphvq {
 /// Aligns each shape with a few that are proportioned like it. Returns nothing if there are under
 /// three, or they have no handedness. `samples` is filled for this rank's shapes. Collective.
 [[nodiscard]] std::optional<Hands> quick_hands(const Communicator& comm,
-                                               ShapeTable<OrientedSamples> samples,
+                                               const ShapeTable<OrientedSamples>& samples,
                                                const std::vector<Side>& sides);
 
 }  // namespace morphvq
