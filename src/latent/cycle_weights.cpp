@@ -6,6 +6,7 @@
 
 #include "morphvq/base/dense.hpp"
 #include "morphvq/base/median.hpp"
+#include "morphvq/latent/blame_shift.hpp"
 #include "morphvq/parallel/pair_results.hpp"
 
 namespace morphvq {
@@ -73,21 +74,35 @@ VectorD sum_over_cycles(const Communicator& comm, int map_count, const std::vect
   return sums;
 }
 
-}  // namespace
+struct BlameObjective {
+  VectorD counts;  ///< Of each map's cycles.
+  VectorD prices;  ///< Zero for a map on no cycle, and for all if no cycle costs anything.
+  double mean_cost = 0;
+};
 
-VectorD blame_maps(const Communicator& comm, int map_count, const std::vector<Cycle>& cycles) {
+/// The prices are scaled so that the dual variables are of the size of the primal ones, on which
+/// the speed of the iteration depends.
+BlameObjective blame_objective(const Communicator& comm, int map_count,
+                               const std::vector<Cycle>& cycles) {
   const VectorD counts = sum_over_cycles(comm, map_count, cycles, [](std::size_t) { return 1.0; });
   const VectorD costs =
       sum_over_cycles(comm, map_count, cycles, [&](std::size_t c) { return cycles[c].cost; });
-  VectorD blame = VectorD::Zero(map_count);
-  if (costs.sum() <= 0) return blame;
-
-  // Chambolle and Pock's primal-dual iteration with diagonal steps (2011). The objective is scaled
-  // so that the dual variables are of the size of the primal ones, on which its speed depends.
+  if (costs.sum() <= 0) return {counts, VectorD::Zero(map_count)};
   const double mean_cost = costs.sum() / counts.sum();
+  const VectorD on_cycle = counts.cwiseMin(1);
+  const VectorD prices = on_cycle.cwiseQuotient(costs.cwiseMax(1e-3 * mean_cost));
+  return {counts, prices * (mean_cost * on_cycle.sum() / prices.sum()), mean_cost};
+}
+
+}  // namespace
+
+VectorD blame_maps(const Communicator& comm, int map_count, const std::vector<Cycle>& cycles) {
+  const auto [counts, prices, mean_cost] = blame_objective(comm, map_count, cycles);
+  VectorD blame = VectorD::Zero(map_count);
+  if (mean_cost == 0) return blame;
+
+  // Chambolle and Pock's primal-dual iteration with diagonal steps (2011).
   const VectorD divisors = counts.cwiseMax(1);
-  VectorD prices = costs.cwiseMax(1e-3 * mean_cost).cwiseInverse();
-  prices *= mean_cost * counts.cwiseMin(1).sum() / prices.dot(counts.cwiseMin(1));
   constexpr int max_iterations = 5000;
   constexpr double settled = 1e-5;
   std::vector<double> duals(cycles.size(), 0);
@@ -118,8 +133,11 @@ std::vector<PairWeights> cycle_weights(const Communicator& comm, int shape_count
   }
   std::sort(whole.pairs.begin(), whole.pairs.end());
   whole.maps = gather_by_pair(comm, whole.pairs, network.pairs, network.maps);
-  const VectorD blame = blame_maps(comm, 2 * static_cast<int>(whole.pairs.size()),
-                                   cycles_of_rank(comm, shape_count, whole));
+  const int map_count = 2 * static_cast<int>(whole.pairs.size());
+  const std::vector<Cycle> cycles = cycles_of_rank(comm, shape_count, whole);
+  const VectorD prices = blame_objective(comm, map_count, cycles).prices;
+  const VectorD blame =
+      cheapest_shift(shape_count, whole.pairs, prices, blame_maps(comm, map_count, cycles));
 
   // Where most maps are blameless the median is zero, and the mean serves.
   const double middle = median({blame.begin(), blame.end()});

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "kernels/cpu/cpu_device.hpp"
+#include "morphvq/latent/blame_shift.hpp"
 #include "morphvq/latent/block_eigensolver.hpp"
 #include "morphvq/latent/cycle_weights.hpp"
 #include "morphvq/parallel/pair_graph.hpp"
@@ -113,6 +114,44 @@ TEST(CycleWeights, BlameSolvesASmallProgramme) {
   // Map 0 lies on both cycles and costs 1/5 a unit; the others cost 1/2 and 1/3. So it takes all 3.
   const VectorD blame = blame_maps(Communicator::self(), 6, {{{0, 1, 2}, 2}, {{0, 3, 4}, 3}});
   EXPECT_LT((blame - 3 * VectorD::Unit(6, 0)).cwiseAbs().maxCoeff(), 1e-2) << blame.transpose();
+}
+
+TEST(CycleWeights, TheShiftKeepsEveryCycleAndNoFurtherShiftIsCheaper) {
+  constexpr int shapes = 7;
+  const Pairs pairs = all_pairs(shapes);
+  const auto as_table = [&](const VectorD& values) {
+    MatrixD table = MatrixD::Zero(shapes, shapes);
+    for (Index e = 0; e < std::ssize(pairs); ++e) {
+      table(pairs[e].first, pairs[e].second) = values[2 * e];
+      table(pairs[e].second, pairs[e].first) = values[2 * e + 1];
+    }
+    return table;
+  };
+  for (int seed = 0; seed < 10; ++seed) {
+    Random random(seed, "shift");
+    VectorD prices(2 * pairs.size());
+    VectorD blame(prices.size());
+    for (double& price : prices) price = random.uniform(1, 1.1);
+    for (double& value : blame) value = random.uniform(0, 1);
+    const MatrixD shifted = as_table(cheapest_shift(shapes, pairs, prices, blame));
+    EXPECT_GE(shifted.minCoeff(), 0);
+    const MatrixD change = shifted - as_table(blame);
+    for (const auto [i, j] : pairs) {
+      EXPECT_NEAR(change(0, i) + change(i, j) + change(j, 0), 0, 1e-12);
+      EXPECT_NEAR(change(i, j) + change(j, i), 0, 1e-12);
+    }
+    // A shift is optimal if no set of shapes can pass blame from its leaving maps to cheaper ones.
+    const MatrixD price = as_table(prices);
+    for (unsigned set = 1; set + 1 < 1U << shapes; ++set) {
+      Indices in;
+      Indices out;
+      for (int shape = 0; shape < shapes; ++shape)
+        ((set >> shape & 1U) != 0 ? in : out).push_back(shape);
+      if (price(in, out).sum() > price(out, in).sum()) {
+        EXPECT_LT(shifted(in, out).minCoeff(), 1e-12) << "seed " << seed << ", set " << set;
+      }
+    }
+  }
 }
 
 TEST(DistributedCycleWeights, OnlyTheCorruptedMapLosesItsWeight) {
