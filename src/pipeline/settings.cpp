@@ -8,6 +8,26 @@
 #include "morphvq/base/error.hpp"
 
 namespace morphvq {
+namespace {
+
+void check_source_of_maps(const Settings& s, std::vector<std::string>& found) {
+  if (s.learn && s.anchored != (s.network.teacher_weight > 0)) {
+    found.emplace_back(
+        "network.teacher_weight must be above 0 if anchored is true and 0 if it is false: the "
+        "teacher is the registration, and trains the descriptors that anchored matches use");
+  }
+  if (s.learn || s.anchored) {
+    if (s.fixed_descriptors == "none") return;
+    found.emplace_back(
+        R"(fixed_descriptors must be "none" unless learn and anchored are both false)");
+  } else if (s.fixed_descriptors != "wks" && s.fixed_descriptors != "hks") {
+    found.emplace_back(
+        "learn and anchored are both false, which leaves nothing to make maps from: set "
+        R"(fixed_descriptors to "wks" or "hks")");
+  }
+}
+
+}  // namespace
 
 Settings preset_settings(const std::string& name) {
   Settings settings;
@@ -69,18 +89,12 @@ std::vector<std::string> problems(const Settings& s) {
   within("panel.described_share", s.panel.described_share, 0, 1);
   weights_within("panel", s.panel.weights);
 
-  if (s.learn) {
+  if (s.learn || !s.anchored) {
     for (const std::string& problem : problems(s.network)) found.push_back("network." + problem);
     within("network.map_size", s.network.map_size, s.anchored ? 1 : s.zoomout.first_size,
            s.eigenpairs);
-    if (s.anchored != (s.network.teacher_weight > 0)) {
-      found.emplace_back(
-          "network.teacher_weight must be above 0 if anchored is true and 0 if it is false: the "
-          "teacher is the registration, and trains the descriptors that anchored matches use");
-    }
-  } else if (!s.anchored) {
-    found.emplace_back("learn and anchored are both false, which leaves nothing to make maps from");
   }
+  check_source_of_maps(s, found);
   return found;
 }
 

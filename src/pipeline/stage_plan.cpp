@@ -82,8 +82,9 @@ std::vector<Stage> plan_stages(const Settings& settings, const Collection& colle
       {"learn", learn_stage, s.learn, reads(s.network, s.descriptor_samplings, s.anchored, s.seed),
        made_by_learn, true},
       {"zoomout", zoomout_stage, true,
-       reads(s.zoomout, s.panel.weights, s.network, s.anchored, s.pairs, s.seed), made_by_zoomout,
-       true},
+       reads(s.zoomout, s.panel.weights, s.network, s.anchored, s.fixed_descriptors, s.pairs,
+             s.seed),
+       made_by_zoomout, true},
       {"fit", fit_stage, true, reads(s, c.guides, c.excluded_names())},
   };
 }

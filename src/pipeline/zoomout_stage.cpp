@@ -3,6 +3,8 @@
 
 #include "morphvq/hsn/descriptors.hpp"
 #include "morphvq/maps/coverage.hpp"
+#include "morphvq/maps/kernel_signatures.hpp"
+#include "morphvq/mesh/laplacian.hpp"
 #include "morphvq/parallel/pair_graph.hpp"
 #include "morphvq/parallel/pair_results.hpp"
 #include "morphvq/pipeline/stages.hpp"
@@ -36,18 +38,39 @@ ZoomOutShapes zoomout_shapes(const Job& job, const RunState& state) {
   return shapes;
 }
 
+/// WKS or HKS of this rank's shapes, in the form in which the map layer takes learned descriptors.
+ShapeTable<Matrix> fixed_descriptors(const Job& job) {
+  constexpr int count = 100;
+  const auto signature =
+      job.settings.fixed_descriptors == "wks" ? wave_kernel_signature : heat_kernel_signature;
+  const Indices owned = job.owned();
+  ShapeTable<Matrix> spectral(job.size());
+  parallel_for(owned.size(), [&](int i) {
+    const int shape = owned[i];
+    const Eigenbasis basis = basis_checkpoint(job, shape).load();
+    const VectorD mass = lumped_mass(surface_checkpoint(job, shape).load().mesh);
+    spectral[shape] =
+        signature_coefficients(signature(basis, count), basis, mass, job.settings.network.map_size);
+  });
+  return spectral;
+}
+
 /// The map layer's solutions, cut to the size at which refinement starts.
-std::vector<PairMaps> learned_maps(const Job& job, const RunState& state, const Pairs& pairs) {
-  ShapeTable<Matrix> spectral = state.descriptors;
+std::vector<PairMaps> described_maps(const Job& job, const RunState& state, const Pairs& pairs) {
+  ShapeTable<Matrix> spectral = job.settings.learn ? state.descriptors : fixed_descriptors(job);
   ShapeTable<Vector> values(job.size());
   for (const int shape : job.owned()) values[shape] = state.samples[shape].basis.values;
   const ShapeExchange exchange(job.comm, shapes_in(pairs));
   exchange.fetch(spectral);
   exchange.fetch(values);
+  // Signatures span only a dozen directions, so the Laplacian must settle the rest of a map.
+  constexpr double signature_regularisation = 1000;
+  NetworkSettings layer = job.settings.network;
+  if (!job.settings.learn) layer.map_regularisation *= signature_regularisation;
   const auto solve = [&](int from, int to) -> Matrix {
     const int size = job.settings.zoomout.first_size;
     return solve_functional_map(job.device, spectral[from], values[from], spectral[to], values[to],
-                                job.settings.network)
+                                layer)
         .topLeftCorner(size, size);
   };
   std::vector<PairMaps> maps(pairs.size());
@@ -91,7 +114,7 @@ ShapeTable<SpecimenMaps> maps_by_specimen(const Job& job, MapNetwork network) {
 /// The maps that refinement starts from.
 std::vector<PairMaps> first_maps(const Job& job, const RunState& state, const ZoomOutShapes& shapes,
                                  const ShapeTable<Matrix>& bases, const Pairs& pairs) {
-  if (!job.settings.anchored) return learned_maps(job, state, pairs);
+  if (!job.settings.anchored) return described_maps(job, state, pairs);
   return MapFitter(job.comm, job.device, pairs, bases)
       .fit(shapes.anchors, job.settings.zoomout.first_size);
 }
@@ -145,7 +168,7 @@ void zoomout_stage(const Job& job, RunState& state, const Progress& progress) {
   const ZoomOutShapes shapes = zoomout_shapes(job, state);
   RefinedMaps refined = consistent_zoomout(
       job.comm, job.device, shapes, pairs,
-      job.settings.anchored ? std::vector<PairMaps>() : learned_maps(job, state, pairs),
+      job.settings.anchored ? std::vector<PairMaps>() : described_maps(job, state, pairs),
       job.settings.zoomout, job.settings.seed, progress, StageSavePoints(job));
   state.coverage = measure_coverage(job, state, shapes, all, refined.network);
   state.limit_shape = std::move(refined.limit_shape);

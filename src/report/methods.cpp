@@ -100,6 +100,11 @@ class MapsParagraph {
   }
 
   std::string descriptors() {
+    const std::string fixed = settings_["fixed_descriptors"].value_or("none");
+    if (fixed != "none") {
+      return fmt::format("Each point was described by its {} kernel signature. ",
+                         fixed == "wks" ? "wave" : "heat");
+    }
     if (!is_on("learn")) return "";
     return fmt::format(
         "A harmonic surface network ({}) was trained on the collection for {} steps, {}without "

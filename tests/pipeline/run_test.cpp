@@ -166,5 +166,19 @@ TEST(Run, ThePaperPresetFindsCorrespondences) {
   EXPECT_LT(carried_error(job / "run", read_landmarks({job / "bones/landmarks.csv"}), 1), 0.1);
 }
 
+TEST(Run, KernelSignaturesFindCorrespondences) {
+  const SmallJob job(5);
+  for (const std::string kind : {"wks", "hks"}) {
+    job.write("fixed.toml",
+              "vertices = 600\nlearn = false\nanchored = false\nzoomout.step = 10\n"
+              "fixed_descriptors = '" +
+                  kind + "'\n");
+    ASSERT_TRUE(ran(job("run bones/meshes --config fixed.toml -o " + kind)));
+    // Points placed at random would be 0.35 away.
+    EXPECT_LT(carried_error(job / kind, read_landmarks({job / "bones/landmarks.csv"}), 1), 0.15);
+  }
+  EXPECT_NE(read_scores(job / "wks", "area"), read_scores(job / "hks", "area"));
+}
+
 }  // namespace
 }  // namespace morphvq

@@ -29,6 +29,19 @@ TEST(Settings, AFileChangesOnlyWhatItNames) {
   EXPECT_EQ(to_toml(read), to_toml(expected));
 }
 
+TEST(Settings, FixedDescriptorsAreNeededExactlyWhereNothingElseMakesMaps) {
+  const auto names_them = testing::ElementsAre(testing::HasSubstr("fixed_descriptors"));
+  Settings settings = preset_settings("fast");
+  settings.fixed_descriptors = "wks";
+  EXPECT_THAT(problems(settings), names_them);
+  settings.anchored = false;
+  EXPECT_THAT(problems(settings), testing::IsEmpty());
+  for (const char* other : {"none", "shot"}) {
+    settings.fixed_descriptors = other;
+    EXPECT_THAT(problems(settings), names_them);
+  }
+}
+
 TEST(Settings, ValuesOfAnotherKindAndClashingPresetsAreRefused) {
   const ScratchFolder folder;
   for (const char* text :

@@ -21,6 +21,8 @@ struct Settings {
   /// Register the shapes, keep their positions in every match, and end with the fit to a panel.
   bool anchored = true;
   bool learn = true;
+  /// "wks" or "hks": what the first maps are solved from if neither `anchored` nor `learn` is set.
+  std::string fixed_descriptors = "none";
   /// The network describes each shape on this many different samples, whose mean is less noisy.
   int descriptor_samplings = 3;
   int dense_points = 1000;
@@ -38,6 +40,7 @@ struct Settings {
     visit("eigenpairs", self.eigenpairs);
     visit("anchored", self.anchored);
     visit("learn", self.learn);
+    visit("fixed_descriptors", self.fixed_descriptors);
     visit("descriptor_samplings", self.descriptor_samplings);
     visit("dense_points", self.dense_points);
     visit("align", self.align);
