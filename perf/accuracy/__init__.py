@@ -1,0 +1,1 @@
+"""Measures morphvq's accuracy beside other methods: see docs/accuracy.md."""
