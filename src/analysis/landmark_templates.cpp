@@ -66,9 +66,6 @@ Templates check_templates(const Communicator& comm, kernels::Device& device, con
     std::erase_if(templates.placed, is_disputed);
     std::erase_if(templates.embedded, is_disputed);
   }
-  for (EmbeddedLandmarks& marks : templates.embedded) {
-    add_patches(marks, read_remeshed_surface(analysis, marks.specimen));
-  }
   return templates;
 }
 
@@ -77,9 +74,15 @@ std::vector<CarriedLandmarks> carry_to_all(const Communicator& comm, kernels::De
   ShapeTable<CarriedLandmarks> carried(analysed_names(analysis).size());
   const Indices owned = owned_shapes(comm, carried.size());
   share_input_errors(comm, [&] {
+    // The relief must not undo what the user's guide points say.
+    const auto guided = analysis.read<Indices>("input/guided");
+    const auto is_guided = [&](int specimen) { return std::ranges::count(guided, specimen) > 0; };
+    std::vector<EmbeddedLandmarks> with_relief = templates.embedded;
+    for (EmbeddedLandmarks& marks : with_relief) {
+      if (!is_guided(marks.specimen)) add_patches(marks, read_remeshed_surface(analysis, marks.specimen));
+    }
     parallel_for(owned.size(), [&](int i) {
-      carried[owned[i]] =
-          carry_landmarks(device, templates.embedded,
+      carried[owned[i]] = carry_landmarks(device, is_guided(owned[i]) ? templates.embedded : with_relief,
                           analysis.read<SpecimenSurface>(specimen_path(owned[i], "surface")));
     });
   });

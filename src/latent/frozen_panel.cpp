@@ -126,7 +126,8 @@ LatentFit FrozenPanel::fit(const SurfaceFields& surface, int size, const Hints& 
   result.embedding = anchor_features(
       surface, latent_positions(surface, register_surface(surface, hints), surface.size()),
       settings_.weights);
-  const int count = std::min(settings_.oversampling * settings_.samples, surface.size());
+  // The variables come straight from this match, and show its sampling most.
+  const int count = std::min(2 * settings_.oversampling * settings_.samples, surface.size());
   Indices everyone(members_.size());
   std::iota(everyone.begin(), everyone.end(), 0);
   const auto maps =

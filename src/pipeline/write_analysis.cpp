@@ -96,6 +96,11 @@ Indices sound_numbers(const RunState& state, const Indices& numbers) {
 
 void write_quality(const Job& job, const RunState& state, const Indices& numbers, Store& store) {
   store.write("input/excluded", job.collection.excluded_names());
+  Indices guided;
+  for (std::size_t g = 1; g < job.collection.guides.size(); ++g) {
+    guided.push_back(numbers[job.collection.find(job.collection.guides[g].specimen)]);
+  }
+  store.write("input/guided", guided);
   std::vector<std::string> same_surface(job.size());
   for (int shape = 0; shape < job.size(); ++shape)
     same_surface[numbers[shape]] = state.same_surface[shape];

@@ -44,6 +44,7 @@ class ExactLandmarkAnalysis : public testing::Test {
     Store store = Store::create(folder_ / "analysis.h5");
     for (int i = 0; i < count; ++i) add_blob(store, i);
     store.write("input", InputRecord{study_.names, study_.names});
+    store.write("input/guided", Indices{});
     store.write("limit_shape/panel_specimens", Indices{0});
     store.write("components/dense/scores", MatrixD{{0}, {1}, {2}, {50}, {51}, {52}});
     store.close();
