@@ -79,10 +79,12 @@ std::vector<CarriedLandmarks> carry_to_all(const Communicator& comm, kernels::De
     const auto is_guided = [&](int specimen) { return std::ranges::count(guided, specimen) > 0; };
     std::vector<EmbeddedLandmarks> with_relief = templates.embedded;
     for (EmbeddedLandmarks& marks : with_relief) {
-      if (!is_guided(marks.specimen)) add_patches(marks, read_remeshed_surface(analysis, marks.specimen));
+      if (!is_guided(marks.specimen))
+        add_patches(marks, read_remeshed_surface(analysis, marks.specimen));
     }
     parallel_for(owned.size(), [&](int i) {
-      carried[owned[i]] = carry_landmarks(device, is_guided(owned[i]) ? templates.embedded : with_relief,
+      carried[owned[i]] =
+          carry_landmarks(device, is_guided(owned[i]) ? templates.embedded : with_relief,
                           analysis.read<SpecimenSurface>(specimen_path(owned[i], "surface")));
     });
   });

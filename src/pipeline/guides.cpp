@@ -109,7 +109,7 @@ std::vector<LandmarkSet> read_guides(const Communicator& comm,
   for (const PlacedLandmarks& set : placement.sets) {
     guides.push_back({collection.names[set.specimen], pick(given.labels, set.labels), set.points});
   }
-  std::ranges::stable_partition(guides, [&](const LandmarkSet& set) {
+  std::stable_partition(guides.begin(), guides.end(), [&](const LandmarkSet& set) {
     return std::ranges::any_of(given.specimens.front().names, [&](const std::string& name) {
       return find_specimen(collection.names, name) == collection.find(set.specimen);
     });

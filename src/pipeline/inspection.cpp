@@ -151,7 +151,7 @@ std::string compare_sides(const Communicator& comm, const Collection& collection
   std::vector<Side> sides;
   for (const int shape : usable) sides.push_back(collection.sides[shape]);
 
-  const std::optional<Hands> hands = quick_hands(comm, std::move(samples), sides);
+  const std::optional<Hands> hands = quick_hands(comm, samples, sides);
   if (!hands) return "Sides: left cannot be told from right by these shapes";
   const auto mirrored = std::count(hands->mirrored.begin(), hands->mirrored.end(), true);
   const bool is_mixed = mirrored > 1 && 5 * mirrored > std::ssize(usable);
