@@ -55,7 +55,16 @@ Templates check_templates(const Communicator& comm, kernels::Device& device, con
                     fmt::join(placement.strangers, ", ")));
   }
   Templates templates{placement.sets, embed_landmarks(comm, analysis, placement.sets), {}};
-  const auto disputes = find_disputes(comm, device, analysis, templates.embedded);
+  auto disputes = find_disputes(comm, device, analysis, templates.embedded);
+  // Without anchors the maps can be too rough to hold sound templates together.
+  const auto blames_maps = [&](const LandmarkDispute& dispute) {
+    return dispute.swaps.empty() && !dispute.is_outvoted && !analysis.has("limit_shape/panel");
+  };
+  if (std::erase_if(disputes, blames_maps) > 0) {
+    templates.cautions.emplace_back(
+        "The templates disagree, but this run's maps are not anchored and may be the cause. Check "
+        "the result, or use the default preset.");
+  }
   refuse_open_disputes(disputes, placement.sets, names, given.labels);
   for (const LandmarkDispute& dispute : disputes) {
     const int specimen = placement.sets[dispute.set].specimen;

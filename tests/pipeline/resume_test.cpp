@@ -162,8 +162,8 @@ TEST(Resume, EachJobMayHaveAnotherNumberOfRanks) {
 TEST(Resume, ASignalSavesTheLoopThatIsRunning) {
   const SmallJob job(5);
   // Long enough for a signal to arrive in their midst.
-  change_setting(job, "levels = 12", "levels = 200");
-  change_setting(job, "steps = 40", "steps = 60");
+  change_setting(job, "levels = 12", "levels = 400");
+  change_setting(job, "steps = 40", "steps = 300");
   change_setting(job, "eigenpairs = 40", "eigenpairs = 70");
   change_setting(job, "last_size = 30", "last_size = 70\nstep = 1");
   ASSERT_TRUE(ran(job.analyse("unbroken", "--threads 1", 2)));
@@ -174,8 +174,13 @@ TEST(Resume, ASignalSavesTheLoopThatIsRunning) {
                                            {"zoomout", "[", SIGTERM}}) {
     RunningJob running(job.path(), command, 2);
     ASSERT_TRUE(running.reaches(line_of(stage, bar)));
-    // mpirun passes SIGUSR1 on to all ranks. The others go to one rank only.
-    kill(signal == SIGUSR1 ? running.process() : running.process_of_rank(1), signal);
+    // mpirun passes SIGUSR1 on to all ranks, which takes a while: the job is held meanwhile. The
+    // other signals go to one rank only.
+    const pid_t rank = running.process_of_rank(1);
+    kill(rank, SIGSTOP);
+    kill(signal == SIGUSR1 ? running.process() : rank, signal);
+    std::this_thread::sleep_for(std::chrono::milliseconds(500));
+    kill(rank, SIGCONT);
     const Outcome outcome = running.finish();
     expect_one_message(outcome, exit_stopped, "Stopped by SIG");
     EXPECT_THAT(outcome.output, HasSubstr(resumed));
