@@ -13,7 +13,7 @@ struct ZoomOutSettings {
   int last_size = 70;
   int step = 2;
   int samples = 1000;
-  double latent_share = 0.8;   ///< Of k eigenfunctions, this share of latent ones is kept.
+  double latent_share = 0.8;    ///< Of k eigenfunctions, this share of latent ones is kept.
   double latent_weight = 0.05;  ///< Of the latent functions, beside the anchors of a match.
   bool cycle_weights = false;   ///< ICSM.
 
