@@ -1,7 +1,7 @@
 """Confirms the results of one case of device_benchmark, and times the same work in PyTorch.
 
     build/perf/device_benchmark CASE cpu|cuda FOLDER
-    python3 perf/baselines.py CASE cpu|cuda FOLDER
+    python3 -m perf.baselines CASE cpu|cuda FOLDER
 
 If the results agree, it prints both sides' figures and writes them to FOLDER/figures.json;
 otherwise it fails. It needs NumPy and PyTorch 2. Timed work is eager and in full single precision,
@@ -19,8 +19,8 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-import hsn_torch
-from arrays import Arrays
+from . import hsn_torch
+from .arrays import Arrays
 
 Figures = dict[str, float]
 

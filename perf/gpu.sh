@@ -50,7 +50,7 @@ benchmarks() {
   local name
   for name in step_default step_paper solves nearest_1000 nearest_12000; do
     step "$name" "$benchmark" "$name" $device "$out/$name" "${sizes[@]}"
-    step "${name}_baseline" "$python" -B "$root/perf/baselines.py" "$name" $device "$out/$name"
+    step "${name}_baseline" env PYTHONPATH="$root" "$python" -B -m perf.baselines "$name" $device "$out/$name"
   done
 }
 

@@ -11,7 +11,7 @@ from itertools import pairwise
 import torch
 from torch import Tensor
 
-from arrays import Arrays
+from .arrays import Arrays
 
 RINGS = 4
 BANDS = RINGS - 1

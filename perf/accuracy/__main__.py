@@ -7,13 +7,13 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
+from ..page import ROOT, put_into_page
 from .collection import load_collection
 from .methods import METHODS, measure
 from .program import Program
 from .results import load_rows, result_file, save_result
-from .table import markdown, put_into_page
+from .table import markdown
 
-ROOT = Path(__file__).resolve().parents[2]
 COLLECTIONS = ["teeth", "mandibles", "skulls", "synth", "teeth-8"]
 
 
@@ -48,7 +48,7 @@ def main() -> None:
                 save_result(result, file)
     table = markdown(load_rows(work), list(METHODS))
     print(table, end="")
-    put_into_page(table, options.page)
+    put_into_page(table, options.page, "table")
 
 
 if __name__ == "__main__":

@@ -12,6 +12,8 @@ from typing import Any
 
 import numpy as np
 
+from ..page import write_whole
+
 Landmarks = dict[str, np.ndarray]
 """By specimen: (landmarks, 3), in its file's frame and the order of the landmarks' numbers."""
 
@@ -32,13 +34,6 @@ def read_landmarks(path: Path) -> Landmarks:
     for row in sorted(read_table(path), key=lambda row: row["landmark"].zfill(9)):
         points.setdefault(row["specimen"], []).append([float(row[axis]) for axis in "xyz"])
     return {name: np.array(points[name]) for name in sorted(points)}
-
-
-def write_whole(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    aside = path.with_suffix(".part")
-    aside.write_text(text, encoding="utf-8")
-    aside.replace(path)
 
 
 def children_cpu_seconds() -> float:

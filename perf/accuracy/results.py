@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from .program import write_whole
+from ..page import write_whole
 from .protocol import BySpecimen
 
 

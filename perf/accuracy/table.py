@@ -1,15 +1,12 @@
 """Turns the finished rows into the table of docs/accuracy.md."""
 
-from pathlib import Path
-
 import numpy as np
 
-from .program import write_whole
+from ..page import markdown_table
 from .results import Row
 
 REFERENCE = "fast"
 RESAMPLES = 10_000
-BEGIN, END = "<!-- table -->", "<!-- end of table -->"
 HEADINGS = [
     "collection",
     "method",
@@ -105,17 +102,10 @@ def cells(row: Row, reference: Row, digits: int) -> list[str]:
 
 
 def markdown(rows: dict[str, dict[str, Row]], methods: list[str]) -> str:
-    lines = [HEADINGS, ["---"] * len(HEADINGS)]
+    lines = []
     for collection, by_method in rows.items():
         digits = 4 if collection.startswith(("teeth", "synth")) else 3
         reference = by_method.get(REFERENCE, {})
         for method in filter(by_method.__contains__, methods):
             lines.append([collection, f"`{method}`", *cells(by_method[method], reference, digits)])
-    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
-
-
-def put_into_page(table: str, page: Path) -> None:
-    before, _, rest = page.read_text(encoding="utf-8").partition(BEGIN)
-    if END not in rest:
-        raise SystemExit(f"{page} needs the lines {BEGIN} and {END}, to put the table between")
-    write_whole(page, f"{before}{BEGIN}\n\n{table}\n{rest[rest.index(END) :]}")
+    return markdown_table(HEADINGS, lines)

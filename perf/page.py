@@ -1,0 +1,29 @@
+"""Keeps the measured tables of the manual up to date."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+PERFORMANCE_PAGE = ROOT / "docs/performance.md"
+
+
+def write_whole(path: Path, text: str) -> None:
+    """Writes aside and renames, so that an interrupted measurement leaves no half of a file."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    aside = path.with_suffix(".part")
+    aside.write_text(text, encoding="utf-8")
+    aside.replace(path)
+
+
+def markdown_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [headings, ["---"] * len(headings), *rows]
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+def put_into_page(text: str, page: Path, name: str) -> None:
+    """Replaces what lies between the lines <!-- NAME --> and <!-- end of NAME -->."""
+    begin, end = f"<!-- {name} -->", f"<!-- end of {name} -->"
+    before, _, rest = page.read_text(encoding="utf-8").partition(begin)
+    if end not in rest:
+        raise SystemExit(f"{page} needs the lines {begin} and {end}, to put the table between")
+    write_whole(page, f"{before}{begin}\n\n{text}\n{rest[rest.index(end) :]}")
