@@ -29,6 +29,7 @@ class Collective {
     start_ = MPI_Wtime();
     traffic.waiting_seconds += start_ - arrival;
     traffic.bytes_sent += static_cast<double>(bytes_sent);
+    ++traffic.collectives;
   }
   ~Collective() { traffic.transfer_seconds += MPI_Wtime() - start_; }
   Collective(const Collective&) = delete;
@@ -38,9 +39,12 @@ class Collective {
   double start_ = 0;
 };
 
+void count_received(std::size_t bytes) { traffic.bytes_received += static_cast<double>(bytes); }
+
 template <class T>
 void allreduce(std::span<T> values, MPI_Datatype type, MPI_Op operation) {
   const Collective collective(values.size_bytes());
+  count_received(values.size_bytes());
   for (std::size_t first = 0; first < values.size(); first += max_piece) {
     const auto count = static_cast<int>(std::min(max_piece, values.size() - first));
     MPI_Allreduce(MPI_IN_PLACE, values.data() + first, count, type, operation, MPI_COMM_WORLD);
@@ -118,6 +122,7 @@ std::vector<Bytes> Communicator::exchange(std::vector<Bytes> outgoing) const {
   for (const Bytes& message : outgoing) sizes.push_back(message.size());
   const Collective collective(std::reduce(sizes.begin(), sizes.end()) - sizes[rank_]);
   MPI_Alltoall(MPI_IN_PLACE, 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, MPI_COMM_WORLD);
+  count_received(std::reduce(sizes.begin(), sizes.end()) - sizes[rank_]);
   std::vector<Bytes> incoming(size_);
   std::vector<MPI_Request> requests;
   for (int peer = 0; peer < size_; ++peer) {
@@ -143,6 +148,7 @@ std::vector<Bytes> Communicator::gather_bytes(const Bytes& mine) const {
   std::vector<int> starts(size_ + 1, 0);
   std::partial_sum(counts.begin(), counts.end(), starts.begin() + 1);
   Bytes all(starts.back());
+  count_received(all.size() - mine.size());
   MPI_Allgatherv(mine.data(), counts[rank_], MPI_BYTE, all.data(), counts.data(), starts.data(),
                  MPI_BYTE, MPI_COMM_WORLD);
   std::vector<Bytes> by_rank(size_);

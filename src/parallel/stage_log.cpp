@@ -12,6 +12,7 @@
 #include <mutex>
 
 #include "morphvq/parallel/stop.hpp"
+#include "morphvq/parallel/threads.hpp"
 #include "morphvq/parallel/traffic.hpp"
 
 namespace morphvq {
@@ -32,19 +33,35 @@ double peak_mib() {
   return static_cast<double>(usage.ru_maxrss) / 1024;
 }
 
+/// With the copies that this process has forked.
+double cpu_seconds() {
+  double seconds = 0;
+  for (const auto who : {RUSAGE_SELF, RUSAGE_CHILDREN}) {
+    rusage usage{};
+    getrusage(who, &usage);
+    for (const timeval& time : {usage.ru_utime, usage.ru_stime}) {
+      seconds += static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_usec);
+    }
+  }
+  return seconds;
+}
+
 /// One rank's part in a stage.
 struct RankEffort {
   double working_seconds;
+  double cpu_seconds;
   double peak_mib;
   Traffic traffic;
 };
 
-RankEffort effort_since(const Traffic& before, double seconds) {
+RankEffort effort_since(const Traffic& before, double cpu_before, double seconds) {
   const Traffic now = traffic_so_far();
-  const Traffic added{now.waiting_seconds - before.waiting_seconds,
-                      now.transfer_seconds - before.transfer_seconds,
-                      now.bytes_sent - before.bytes_sent};
-  return {seconds - added.waiting_seconds - added.transfer_seconds, peak_mib(), added};
+  const Traffic added{
+      now.waiting_seconds - before.waiting_seconds, now.transfer_seconds - before.transfer_seconds,
+      now.bytes_sent - before.bytes_sent, now.bytes_received - before.bytes_received,
+      now.collectives - before.collectives};
+  return {seconds - added.waiting_seconds - added.transfer_seconds, cpu_seconds() - cpu_before,
+          peak_mib(), added};
 }
 
 StageTime summed_up(const std::string& stage, double seconds,
@@ -59,7 +76,13 @@ StageTime summed_up(const std::string& stage, double seconds,
     time.waiting_seconds += effort.traffic.waiting_seconds / ranks;
     time.communication_seconds += effort.traffic.transfer_seconds / ranks;
     time.bytes_sent += effort.traffic.bytes_sent;
+    time.max_bytes_sent = std::max(time.max_bytes_sent, effort.traffic.bytes_sent);
+    time.max_bytes_received = std::max(time.max_bytes_received, effort.traffic.bytes_received);
+    time.cpu_seconds += effort.cpu_seconds;
   }
+  time.collectives = efforts.front().traffic.collectives;
+  time.ranks = ranks;
+  time.threads = thread_count();
   return time;
 }
 
@@ -117,6 +140,7 @@ StageLog::StageLog(const Communicator& comm)
 void StageLog::run(const std::string& stage, const std::function<void(const Progress&)>& work) {
   StageDisplay display(stage, on_terminal_);
   const Traffic before = traffic_so_far();
+  const double cpu_before = cpu_seconds();
   stage_ = stage;
   try {
     throw_if_job_is_ending();
@@ -131,11 +155,14 @@ void StageLog::run(const std::string& stage, const std::function<void(const Prog
   }
   display.clear();
   const double seconds = display.seconds();
-  times_.push_back(summed_up(stage, seconds, comm_.gather_all(effort_since(before, seconds))));
+  const RankEffort mine = effort_since(before, cpu_before, seconds);
+  times_.push_back(summed_up(stage, seconds, comm_.gather_all(mine)));
   remark("done in " + format_duration(seconds));
 }
 
-void StageLog::skip(const std::string& stage) { times_.push_back({.stage = stage}); }
+void StageLog::skip(const std::string& stage) {
+  times_.push_back(summed_up(stage, 0, std::vector<RankEffort>(comm_.size())));
+}
 
 void StageLog::say(std::string_view line) const {
   if (comm_.is_root()) fmt::print(stderr, "{}\n", line);

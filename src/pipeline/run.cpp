@@ -102,7 +102,7 @@ void derive_results(const Job& job, StudyRequest study, const Agenda& agenda,
                     const ResultParts& results, StageLog& log) {
   const fs::path analysis = agenda.has("analysis") ? results.aside("analysis") : job.folder.root();
   const auto record_times = [&] {
-    if (job.comm.is_root()) update_timings(analysis / "timings.csv", log.times());
+    if (job.comm.is_root()) update_timings(analysis / "timings.csv", log.times(), job.size());
   };
   if (agenda.has("exports")) {
     record_times();

@@ -110,6 +110,10 @@ TEST(DistributedStageLog, CountsTheBytesOfAllRanks) {
           [&](const Progress&) { (void)comm.exchange(std::vector(comm.size(), Bytes(100))); });
   const StageTime time = log.times().at(0);
   EXPECT_EQ(time.bytes_sent, 100 * comm.size() * (comm.size() - 1));
+  EXPECT_EQ(time.max_bytes_sent, 100 * (comm.size() - 1));
+  EXPECT_EQ(time.max_bytes_received, 100 * (comm.size() - 1));
+  EXPECT_EQ(time.collectives, comm.size() > 1 ? 2 : 0);  // With the meeting that ends a stage.
+  EXPECT_EQ(time.ranks, comm.size());
   EXPECT_LE(time.min_seconds, time.max_seconds);
 }
 

@@ -20,6 +20,12 @@ struct StageTime {
   double waiting_seconds = 0;        ///< For slower ranks; the mean over ranks.
   double communication_seconds = 0;  ///< In transfers; the mean over ranks.
   double bytes_sent = 0;             ///< By all ranks together.
+  double max_bytes_sent = 0;         ///< By the rank that sent the most.
+  double max_bytes_received = 0;
+  double collectives = 0;  ///< Calls, in each of which all ranks meet.
+  double cpu_seconds = 0;  ///< Of all threads of all ranks, even as they spin in a wait.
+  double ranks = 0;
+  double threads = 0;  ///< Of the root.
 
   static void fields(auto& self, auto&& visit) {
     visit("stage", self.stage);
@@ -31,6 +37,12 @@ struct StageTime {
     visit("waiting_seconds", self.waiting_seconds);
     visit("communication_seconds", self.communication_seconds);
     visit("bytes_sent", self.bytes_sent);
+    visit("max_bytes_sent", self.max_bytes_sent);
+    visit("max_bytes_received", self.max_bytes_received);
+    visit("collectives", self.collectives);
+    visit("cpu_seconds", self.cpu_seconds);
+    visit("ranks", self.ranks);
+    visit("threads", self.threads);
   }
 };
 

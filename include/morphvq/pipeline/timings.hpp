@@ -7,6 +7,7 @@
 namespace morphvq {
 
 /// Writes timings.csv. Rows that the file already has for other stages stay where they are.
-void update_timings(const std::filesystem::path& file, const std::vector<StageTime>& times);
+void update_timings(const std::filesystem::path& file, const std::vector<StageTime>& times,
+                    int specimens);
 
 }  // namespace morphvq
