@@ -18,22 +18,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(host_options -Wall -Wextra -Wshadow -fno-math-errno $<$<BOOL:${MORPHVQ_WERROR}>:-Werror>)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${host_options}>")
 
-set(MPI_CXX_SKIP_MPICXX ON)
-find_package(MPI REQUIRED COMPONENTS CXX)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
-find_package(HDF5 REQUIRED COMPONENTS C)
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
-find_package(fmt REQUIRED)
-find_package(tomlplusplus REQUIRED)
-find_package(pugixml REQUIRED)
-find_package(ZLIB REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
-pkg_check_modules(Lapack REQUIRED IMPORTED_TARGET openblas lapacke)
-pkg_check_modules(Slepc REQUIRED IMPORTED_TARGET SLEPc PETSc)
-pkg_check_modules(Utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
-pkg_check_modules(XxHash REQUIRED IMPORTED_TARGET libxxhash)
-find_library(CSV_LIBRARY csv REQUIRED)
+include(cmake/dependencies.cmake)
 
 file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/*.cpp kernels/cpu/*.cpp)
 add_library(morphvq_kernels STATIC ${kernel_sources})
@@ -69,8 +54,7 @@ add_module(parallel USES base LIBRARIES MPI::MPI_CXX)
 
 add_module(mesh USES parallel LIBRARIES PkgConfig::Slepc MPI::MPI_CXX)
 
-add_module(io USES mesh LIBRARIES HDF5::HDF5 ${CSV_LIBRARY} pugixml::pugixml ZLIB::ZLIB
-                                 PkgConfig::Utf8proc)
+add_module(io USES mesh LIBRARIES HDF5::HDF5 pugixml::pugixml ZLIB::ZLIB PkgConfig::Utf8proc)
 
 add_module(synth USES io)
 
@@ -93,7 +77,8 @@ add_module(analysis USES io latent stats)
 
 add_module(study USES analysis)
 
-add_module(report USES study LIBRARIES tomlplusplus::tomlplusplus)
+add_module(report USES study LIBRARIES tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json
+                                      OpenSSL::Crypto ZLIB::ZLIB)
 include(src/report/report.cmake)
 
 add_module(pipeline USES report quality hsn
@@ -105,9 +90,19 @@ if(MORPHVQ_UNITY)  # GCC takes an included source for a header.
   endforeach()
 endif()
 
+set(build_facts ${PROJECT_BINARY_DIR}/build_facts.cpp)
+add_custom_target(build_facts BYPRODUCTS ${build_facts} VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DOUTPUT=${build_facts}
+          "-DBUILT_WITH=${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}, $<CONFIG>"
+          -P ${PROJECT_SOURCE_DIR}/cmake/build_facts.cmake
+  COMMENT "Noting the commit")
+set_source_files_properties(${build_facts} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
-add_executable(morphvq ${cli_sources})
-target_link_libraries(morphvq PRIVATE morphvq_pipeline morphvq_synth morphvq_device morphvq_cuda)
+add_executable(morphvq ${cli_sources} ${build_facts})
+target_link_libraries(morphvq PRIVATE morphvq_pipeline morphvq_synth morphvq_device morphvq_cuda
+                                      CLI11::CLI11)
+include(cmake/install.cmake)
 
 if(MORPHVQ_TESTS)
   enable_testing()

@@ -61,3 +61,5 @@ set_tests_properties(pipeline PROPERTIES PROCESSORS 2)
 add_test(NAME statistics COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/statistics_test.py
                                  $<TARGET_FILE:morphvq> ${MPIEXEC_EXECUTABLE})
 set_tests_properties(statistics PROPERTIES PROCESSORS 2)
+
+add_test(NAME manual COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/manual_test.py $<TARGET_FILE:morphvq>)

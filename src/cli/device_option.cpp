@@ -8,7 +8,7 @@ namespace morphvq {
 void add_device_option(CLI::App& command, std::string& wanted) {
   wanted = "auto";
   command.add_option("--device", wanted, "Where the kernels run; auto takes a GPU if there is one")
-      ->check(CLI::IsMember({"auto", "cpu", "cuda"}));
+      ->check(one_of({"auto", "cpu", "cuda"}));
 }
 
 kernels::Device& start_device(const Communicator& comm, const std::string& wanted) {

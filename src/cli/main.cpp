@@ -12,10 +12,19 @@
 namespace morphvq {
 namespace {
 
+std::string usage_error(const CLI::App* /*app*/, const CLI::Error& error) {
+  return fmt::format("error: {}\nRun with --help for the options and an example.\n", error.what());
+}
+
 int dispatch(const Communicator& comm, int argc, char** argv) {
   CLI::App app("Correspondences, shape variables and landmarks from a folder of 3D scans of bones.",
                "morphvq");
-  app.set_version_flag("--version", "morphvq " MORPHVQ_VERSION);
+  app.set_version_flag("--version", version_text,
+                       "Name the build, the vector instructions and the GPU");
+  app.footer(
+      "Example: morphvq run scans/ -o analysis --groups specimens.csv\n"
+      "Each command has a --help of its own.");
+  app.failure_message(usage_error);
   app.require_subcommand(1);
   const std::vector commands{add_run_command(app),     add_landmarks_command(app),
                              add_stats_command(app),   add_map_command(app),
@@ -28,6 +37,7 @@ int dispatch(const Communicator& comm, int argc, char** argv) {
         ->check(CLI::Range(1, 4096));
   }
   try {
+    refuse_unknown_words(app, {argv + 1, argv + argc});
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     if (comm.is_root()) app.exit(error);

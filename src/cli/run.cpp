@@ -87,9 +87,9 @@ Command add_run_command(CLI::App& app) {
   run->add_option("--guides", options->corrections.guides,
                   "Landmarks that set the pose and map of every specimen in them but the first");
   run->add_option("--preset", options->preset, "fast learns nothing; paper is the published method")
-      ->check(CLI::IsMember({"default", "fast", "paper"}));
+      ->check(one_of({"default", "fast", "paper"}));
   run->add_option("--pairs", options->pairs, "Which pairs to compute; auto thins large collections")
-      ->check(CLI::IsMember({"auto", "all"}));
+      ->check(one_of({"auto", "all"}));
   run->add_option("--config", options->config, "Settings in TOML, such as a run's settings.toml")
       ->check(CLI::ExistingFile);
   add_device_option(*run, options->device);

@@ -21,7 +21,7 @@ Command add_synth_command(CLI::App& app) {
   synth->add_option("-o,--output", *output, "The folder for meshes/, groups.csv and landmarks.csv")
       ->required();
   synth->add_option("--family", *family, "Ankle bones, or one of the harder cases")
-      ->check(CLI::IsMember(std::vector<std::string>(synth_families.begin(), synth_families.end())))
+      ->check(one_of({synth_families.begin(), synth_families.end()}))
       ->capture_default_str();
   synth->add_option("--vertices", settings->vertices, "About how many a bone has")
       ->check(CLI::Range(min_synth_vertices, max_synth_vertices))

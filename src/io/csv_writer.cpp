@@ -1,7 +1,8 @@
-#include <csv.h>
 #include <fmt/core.h>
 
 #include <cmath>
+#include <iomanip>
+#include <sstream>
 #include <stdexcept>
 
 #include "formula_guard.hpp"
@@ -27,9 +28,9 @@ CsvWriter& CsvWriter::text(std::string_view value) {
   if (cell.find_first_of(",;\t\"\r\n") == std::string::npos) {
     content_ += cell;
   } else {
-    std::string quoted(csv_write(nullptr, 0, cell.data(), cell.size()), '\0');
-    csv_write(quoted.data(), quoted.size(), cell.data(), cell.size());
-    content_ += quoted;
+    std::ostringstream quoted;
+    quoted << std::quoted(cell, '"', '"');
+    content_ += quoted.str();
   }
   return *this;
 }

@@ -1,11 +1,10 @@
 #include "delimited_text.hpp"
 
-#include <csv.h>
 #include <fmt/core.h>
 #include <iconv.h>
 
 #include <array>
-#include <memory>
+#include <functional>
 
 #include "formula_guard.hpp"
 #include "morphvq/base/error.hpp"
@@ -29,31 +28,74 @@ std::string_view without_padding(std::string_view cell) {
   return cell;
 }
 
-/// What libcsv's callbacks fill.
-struct RowCollector {
-  SplitText split;
-  TableRow row{1, {}};
-  int last_ended_line = 0;
+/// Walks through RFC 4180 text. A quote matters only at the start of a cell, and closes it only
+/// before a separator or a line's end, so that 5" and "the "old" one" are read as they were meant.
+class CellScanner {
+ public:
+  CellScanner(std::string_view text, char separator) : rest_(text), separator_(separator) {}
 
-  static void add_cell(void* characters, std::size_t length, void* collector) {
-    std::string_view cell = without_padding({static_cast<const char*>(characters), length});
-    if (cell.starts_with('\'') && looks_like_formula(cell)) cell.remove_prefix(1);
-    static_cast<RowCollector*>(collector)->row.cells.emplace_back(cell);
+  [[nodiscard]] bool is_done() const { return rest_.empty(); }
+  [[nodiscard]] int line() const { return line_; }
+
+  /// Nothing if its quote never closes.
+  std::optional<std::string> take_cell() {
+    skip_blanks();
+    if (skip('"')) return take_quoted_cell();
+    const std::string_view start = rest_;
+    while (!is_at_cell_end()) rest_.remove_prefix(1);
+    return std::string(start.substr(0, start.size() - rest_.size()));
   }
 
-  static void end_row(int /*terminator*/, void* collector) {
-    auto& [split, row, last_ended_line] = *static_cast<RowCollector*>(collector);
-    const auto has_content = [](const std::string& cell) { return !cell.empty(); };
-    if (std::any_of(row.cells.begin(), row.cells.end(), has_content)) split.rows.push_back(row);
-    row.cells.clear();
-    last_ended_line = row.line;
+  bool skip_separator() { return skip(separator_); }
+
+  bool skip_line_end() {
+    const bool had_return = skip('\r');
+    if (!skip('\n') && !had_return) return false;
+    ++line_;
+    return true;
   }
+
+ private:
+  bool skip(char c) {
+    if (!rest_.starts_with(c)) return false;
+    rest_.remove_prefix(1);
+    return true;
+  }
+
+  void skip_blanks() {
+    while (!is_at_cell_end() && (rest_[0] == ' ' || rest_[0] == '\t')) rest_.remove_prefix(1);
+  }
+
+  [[nodiscard]] bool is_at_cell_end() const {
+    return rest_.empty() || rest_[0] == separator_ || rest_[0] == '\r' || rest_[0] == '\n';
+  }
+
+  std::optional<std::string> take_quoted_cell() {
+    std::string cell;
+    while (!rest_.empty()) {
+      const std::string_view before = rest_;
+      if (!skip('"')) {
+        if (!skip_line_end()) rest_.remove_prefix(1);
+      } else if (skip('"')) {
+        cell += '"';
+        continue;
+      } else if (skip_blanks(); is_at_cell_end()) {
+        return cell;
+      }
+      cell += before.substr(0, before.size() - rest_.size());
+    }
+    return std::nullopt;
+  }
+
+  std::string_view rest_;
+  char separator_;
+  int line_ = 1;
 };
 
-std::size_t first_line_length(std::string_view text) {
-  const std::size_t end = text.find_first_of("\r\n");
-  if (end == std::string_view::npos) return text.size();
-  return end + (text.substr(end).starts_with("\r\n") ? 2 : 1);
+std::string_view cell_content(std::string_view cell) {
+  cell = without_padding(cell);
+  if (cell.starts_with('\'') && looks_like_formula(cell)) cell.remove_prefix(1);
+  return cell;
 }
 
 }  // namespace
@@ -84,26 +126,19 @@ std::string read_unicode(const std::filesystem::path& file) {
 }
 
 SplitText split_text(std::string_view text, char separator) {
-  csv_parser parser{};
-  csv_init(&parser, CSV_REPALL_NL);
-  const std::unique_ptr<csv_parser, void (*)(csv_parser*)> owner(&parser, csv_free);
-  csv_set_delim(&parser, separator);
-  RowCollector collector;
-  // Line by line, as libcsv does not count them.
-  while (!text.empty()) {
-    const std::size_t length = first_line_length(text);
-    const std::size_t parsed = csv_parse(&parser, text.data(), length, RowCollector::add_cell,
-                                         RowCollector::end_row, &collector);
-    if (parsed != length) throw std::bad_alloc();
-    text.remove_prefix(length);
-    if (!text.empty()) ++collector.row.line;
+  SplitText split;
+  for (CellScanner scanner(text, separator); !scanner.is_done(); scanner.skip_line_end()) {
+    const int first_line = scanner.line();
+    std::vector<std::string> cells;
+    do {
+      const std::optional<std::string> cell = scanner.take_cell();
+      if (!cell) return {std::move(split.rows), first_line};
+      cells.emplace_back(cell_content(*cell));
+    } while (scanner.skip_separator());
+    if (std::all_of(cells.begin(), cells.end(), std::mem_fn(&std::string::empty))) continue;
+    split.rows.push_back({scanner.line(), std::move(cells)});
   }
-  // Strict only now: a quote inside a cell is harmless, but one left open has swallowed rows.
-  csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
-  if (csv_fini(&parser, RowCollector::add_cell, RowCollector::end_row, &collector) != 0) {
-    collector.split.unclosed_quote = collector.last_ended_line + 1;
-  }
-  return std::move(collector.split);
+  return split;
 }
 
 }  // namespace morphvq

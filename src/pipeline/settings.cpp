@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "morphvq/base/error.hpp"
+#include "morphvq/base/spelling.hpp"
 
 namespace morphvq {
 namespace {
@@ -43,7 +44,8 @@ Settings preset_settings(const std::string& name) {
     settings.zoomout.latent_share = 0.9;
     settings.zoomout.cycle_weights = true;
   } else if (name != "default") {
-    throw InputError(fmt::format("there is no preset \"{}\": use default, fast or paper", name));
+    throw InputError(fmt::format("there is no preset \"{}\": use default, fast or paper.{}", name,
+                                 did_you_mean(name, {"default", "fast", "paper"})));
   }
   return settings;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "morphvq/base/error.hpp"
+#include "morphvq/base/spelling.hpp"
 #include "morphvq/pipeline/settings.hpp"
 
 namespace morphvq {
@@ -47,6 +48,28 @@ bool read_toml_value(const toml::node& node, T& value) {
   }
 }
 
+/// Adds the full names of the settings called `wanted`, in whichever table.
+template <Record T>
+void find_namesakes(const T& record, const std::string& path, std::string_view wanted,
+                    std::vector<std::string>& found) {
+  T::fields(record, [&]<class Field>(const char* name, const Field& value) {
+    if (name == wanted) found.push_back(path + name);
+    if constexpr (Record<Field>) find_namesakes(value, path + name + '.', wanted, found);
+  });
+}
+
+/// For a name that is none of its table's: it may be in the wrong table, or misspelt.
+std::string advice_on_setting(std::string_view name, const std::vector<std::string>& known) {
+  std::vector<std::string> namesakes;
+  find_namesakes(Settings{}, "", name, namesakes);
+  if (!namesakes.empty()) {
+    return fmt::format(" Did you mean {}? A line belongs to the last [table] above it.",
+                       fmt::join(namesakes, " or "));
+  }
+  const std::string question = did_you_mean(name, known);
+  return question.empty() ? fmt::format(" Here there are {}.", fmt::join(known, ", ")) : question;
+}
+
 template <Record T>
 void read_toml_table(const toml::table& table, const std::string& path, T& record,
                      std::vector<std::string>& problems) {
@@ -68,9 +91,8 @@ void read_toml_table(const toml::table& table, const std::string& path, T& recor
   });
   for (const auto& [name, node] : table) {
     if (std::find(known.begin(), known.end(), name.str()) != known.end()) continue;
-    problems.push_back(fmt::format("line {}: there is no setting {}{}; here there are {}",
-                                   node.source().begin.line, path, name.str(),
-                                   fmt::join(known, ", ")));
+    problems.push_back(fmt::format("line {}: there is no setting {}{}.{}", node.source().begin.line,
+                                   path, name.str(), advice_on_setting(name.str(), known)));
   }
 }
 

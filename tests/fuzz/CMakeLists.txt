@@ -8,7 +8,6 @@ find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(ZLIB REQUIRED)
-find_library(CSV_LIBRARY csv REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
@@ -28,7 +27,7 @@ set_source_files_properties(${io_sources} PROPERTIES UNITY_GROUP io)
 set_source_files_properties(${mesh_sources} PROPERTIES UNITY_GROUP mesh)
 target_include_directories(fuzzed PUBLIC ${root} ${root}/include ${root}/tests)
 target_link_libraries(fuzzed PUBLIC Eigen3::Eigen fmt::fmt pugixml::pugixml ZLIB::ZLIB
-                                    ${CSV_LIBRARY} ${UTF8PROC_LIBRARY})
+                                    ${UTF8PROC_LIBRARY})
 
 file(GLOB targets CONFIGURE_DEPENDS *_fuzzer.cpp)
 foreach(source ${targets})
