@@ -55,17 +55,6 @@ int most_central(int shape_count, const FittedGraph& graph) {
   return central;
 }
 
-/// Between different shapes the assignment gives the more homologous pose. Between nearly equal
-/// ones its sampling noise is all that remains, and the fit of the surfaces takes over.
-RigidFit settle_on_surfaces(const RigidFit& assigned, const OrientedSamples& first,
-                            const OrientedSamples& second) {
-  constexpr double nearly_equal_gap = 0.002;
-  const RigidFit close = fit_surfaces(first, second, assigned.turn);
-  const double trust = 1 / (1 + std::pow(close.distance / nearly_equal_gap, 2));
-  return {nearest_orthogonal(trust * close.turn + (1 - trust) * assigned.turn),
-          assigned.distance * std::sqrt(1 - trust)};
-}
-
 /// The assignment sets the pose, unless it is far from the one that the reliefs agree on.
 RigidFit refined_within_basin(const Pair& pair, const RigidFit& coarse, const Poses& rough,
                               const ShapeTable<OrientedSamples>& samples,
@@ -116,6 +105,15 @@ std::vector<Indices> carry_pseudolandmarks(const Communicator& comm,
 }
 
 }  // namespace
+
+RigidFit settle_on_surfaces(const RigidFit& assigned, const OrientedSamples& first,
+                            const OrientedSamples& second) {
+  constexpr double nearly_equal_gap = 0.002;
+  const RigidFit close = fit_surfaces(first, second, assigned.turn);
+  const double trust = 1 / (1 + std::pow(close.distance / nearly_equal_gap, 2));
+  return {nearest_orthogonal(trust * close.turn + (1 - trust) * assigned.turn),
+          assigned.distance * std::sqrt(1 - trust)};
+}
 
 Alignment align_collection(const Communicator& comm, ShapeTable<OrientedSamples> samples,
                            const Pairs& pairs, const std::vector<Side>& sides,

@@ -50,12 +50,11 @@ Hands hands_from_shapes(const Pairs& pairs, const std::vector<PairFit>& fits,
     votes_for_left_mirrored += (sides[shape] == Side::left) == hands.mirrored[shape] ? 1 : -1;
   }
   const Side mirrored_side = votes_for_left_mirrored > 0 ? Side::left : Side::right;
-  constexpr double clear_margin = 0.03;
   const std::vector<double> margins = hand_margins(pairs, fits, hands);
   for (int shape = 0; shape < n; ++shape) {
     const bool as_stated = sides[shape] == mirrored_side;
     if (sides[shape] == Side::unknown || as_stated == hands.mirrored[shape]) continue;
-    if (margins[shape] > clear_margin) {
+    if (margins[shape] > clear_hand_margin) {
       hands.contradicts_side[shape] = true;
     } else {
       hands.mirrored[shape] = as_stated;

@@ -11,11 +11,6 @@
 namespace morphvq {
 namespace {
 
-bool nearly_same_turn(const Eigen::Matrix3d& a, const Eigen::Matrix3d& b) {
-  constexpr double trace_at_30_degrees = 2.732;
-  return a.cwiseProduct(b).sum() > trace_at_30_degrees;
-}
-
 /// The pose that a fit gives one of its shapes, from the pose of the other.
 Eigen::Matrix3d implied_pose(const Poses& poses, const Pair& pair, const RigidFit& fit, int shape) {
   if (shape == pair.second) return fit.turn * poses[pair.first];
@@ -116,6 +111,11 @@ void average_poses(const Pairs& pairs, const std::vector<RigidFit>& fits,
 }
 
 }  // namespace
+
+bool nearly_same_turn(const Eigen::Matrix3d& a, const Eigen::Matrix3d& b) {
+  constexpr double trace_at_30_degrees = 2.732;
+  return a.cwiseProduct(b).sum() > trace_at_30_degrees;
+}
 
 RootedTree rooted_tree(int shape_count, const Pairs& pairs, const std::vector<double>& lengths,
                        int root) {

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "morphvq/base/dense.hpp"
+#include "morphvq/mesh/geometry.hpp"
 #include "nearest_rows.hpp"
 
 namespace morphvq {
@@ -65,6 +66,10 @@ VectorD closing_step(const Matrix& rows, Index freedoms) {
 }
 
 }  // namespace
+
+OrientedSamples oriented_vertices(const TriangleMesh& mesh) {
+  return {mesh.vertices.cast<float>(), vertex_normals(mesh).cast<float>()};
+}
 
 RigidFit fit_surfaces(const OrientedSamples& first, const OrientedSamples& second,
                       const Eigen::Matrix3d& start) {

@@ -140,6 +140,7 @@ Collection Collection::select(const Indices& shapes) const {
     part.millimetres_per_unit.push_back(millimetres_per_unit[shape]);
   }
   part.excluded_files = excluded_files;
+  part.network = network;
   const auto is_left = [&](const LandmarkSet& set) {
     return part.find(set.specimen) < part.size();
   };
@@ -178,15 +179,15 @@ Collection list_collection(const Communicator& comm,
 Collection check_collection(const Communicator& comm,
                             const std::vector<std::filesystem::path>& inputs,
                             const std::optional<std::filesystem::path>& groups,
-                            const Corrections& corrections, const Progress& progress) {
+                            const Corrections& corrections, const Progress& progress, int fewest) {
   std::vector<std::string> problems;
   Collection collection = list_collection(comm, inputs, groups, problems, corrections.excluded);
   const int n = collection.size();
   if (n == 0 && problems.empty()) problems.emplace_back("every specimen is excluded");
-  if (n > 0 && n < min_specimens) {
+  if (n > 0 && n < fewest) {
     problems.push_back(
         fmt::format("too few specimens: an analysis needs at least {}, and the input has only {}",
-                    min_specimens, fmt::join(collection.files, " and ")));
+                    fewest, fmt::join(collection.files, " and ")));
   }
 
   const Indices owned = owned_shapes(comm, n);

@@ -95,12 +95,15 @@ void eigenbasis_stage(const Job& job, RunState& /*state*/, const Progress& progr
   add_as_result(job, basis_checkpoint);
 }
 
+void turn_mesh(TriangleMesh& mesh, const Eigen::Matrix3d& turn) {
+  mesh.vertices *= turn;
+  if (turn.determinant() < 0) mesh.faces.col(1).swap(mesh.faces.col(2));
+}
+
 PreparedSurface load_posed_surface(const Job& job, const RunState& state, int shape) {
   PreparedSurface surface = surface_checkpoint(job, shape).load();
   surface.frame.pose = state.alignment.poses[shape];
-  surface.mesh.vertices *= surface.frame.pose;
-  if (surface.frame.pose.determinant() < 0)
-    surface.mesh.faces.col(1).swap(surface.mesh.faces.col(2));
+  turn_mesh(surface.mesh, surface.frame.pose);
   return surface;
 }
 

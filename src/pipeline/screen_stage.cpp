@@ -82,6 +82,15 @@ bool search_for_poses(const Job& job, const std::vector<Verdict>& verdicts,
 
 }  // namespace
 
+void record_verdict(const Verdict& verdict, bool contradicts_side, SpecimenSummary& summary) {
+  summary.partial = verdict.partial;
+  summary.misfit = verdict.misfit;
+  // Another bone is of neither side.
+  if (!verdict.fault.empty()) return flag(summary, verdict.fault);
+  if (summary.partial && !summary.flagged) summary.notes.emplace_back("may lack a small part");
+  if (contradicts_side) flag(summary, "its shape is of the other side than the groups table says");
+}
+
 void screen_stage(const Job& job, RunState& state, const Progress& progress) {
   ShapeTable<OrientedSamples> samples(job.size());
   state.summaries.resize(job.size());
@@ -102,25 +111,16 @@ void screen_stage(const Job& job, RunState& state, const Progress& progress) {
     screening = screen_collection(job.comm, samples, ignore_progress);
   }
   const auto searched = std::span(state.posed_alone).subspan(guided_count);
-  const std::vector<Verdict> verdicts = judge_misfits(screening.misfits);
+  state.limits = screening_limits(screening);
   for (int shape = 0; shape < job.size(); ++shape) {
     SpecimenSummary& summary = state.summaries[shape];
     summary.mirrored = state.alignment.poses[shape].determinant() < 0;
-    summary.partial = verdicts[shape].partial;
-    summary.misfit = verdicts[shape].misfit;
-    if (!verdicts[shape].fault.empty()) {
-      flag(summary, verdicts[shape].fault);
-    } else if (summary.partial && std::ranges::count(searched, shape) > 0) {
+    const Verdict verdict = judge_misfit(screening.misfits[shape], state.limits);
+    if (verdict.fault.empty() && verdict.partial && std::ranges::count(searched, shape) > 0) {
       flag(summary, "it lacks a part that the others have, enough to mislead the alignment");
-    } else if (summary.partial) {
-      summary.notes.emplace_back("may lack a small part");
     }
-  }
-  for (const int shape : state.alignment.contradict_side) {
-    // Another bone is of neither side.
-    if (verdicts[shape].fault.empty()) {
-      flag(state.summaries[shape], "its shape is of the other side than the groups table says");
-    }
+    record_verdict(verdict, std::ranges::count(state.alignment.contradict_side, shape) > 0,
+                   summary);
   }
   note_duplicates(job, screening.duplicates, state);
   note_sizes(state);

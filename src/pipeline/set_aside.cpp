@@ -48,6 +48,7 @@ void SetAside::rejoin(const RunState& screened, RunState& state) const {
     state.summaries.back().mirrored = poses[shape].determinant() < 0;
     state.same_surface.push_back(screened.same_surface[before]);
   }
+  state.limits = screened.limits;
   state.deformations.resize(with_.size());
   state.descriptors.resize(with_.size());
   state.maps.resize(with_.size());

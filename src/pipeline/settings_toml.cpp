@@ -6,6 +6,7 @@
 
 #include "morphvq/base/error.hpp"
 #include "morphvq/base/spelling.hpp"
+#include "morphvq/io/file_bytes.hpp"
 #include "morphvq/pipeline/settings.hpp"
 
 namespace morphvq {
@@ -106,12 +107,17 @@ std::string to_toml(const Settings& settings) {
 
 Settings read_settings(const std::filesystem::path& file,
                        const std::optional<std::string>& preset) {
+  return parse_settings(read_bytes(file), file.string(), preset);
+}
+
+Settings parse_settings(const std::string& text, const std::string& source,
+                        const std::optional<std::string>& preset) {
   toml::table table;
   try {
-    table = toml::parse_file(file.string());
+    table = toml::parse(text);
   } catch (const toml::parse_error& error) {
-    throw InputError(fmt::format("{}: line {}: {}. A run's settings.toml shows the form.",
-                                 file.string(), error.source().begin.line, error.description()));
+    throw InputError(fmt::format("{}: line {}: {}. A run's settings.toml shows the form.", source,
+                                 error.source().begin.line, error.description()));
   }
   table.erase("version");  // It records which program wrote the file, and sets nothing.
   Settings settings = preset_settings(table["preset"].value_or(preset.value_or("default")));
@@ -122,7 +128,7 @@ Settings read_settings(const std::filesystem::path& file,
   }
   read_toml_table(table, "", settings, problems);
   if (!problems.empty()) {
-    throw InputError(fmt::format("{}:\n  {}", file.string(), fmt::join(problems, "\n  ")));
+    throw InputError(fmt::format("{}:\n  {}", source, fmt::join(problems, "\n  ")));
   }
   return settings;
 }

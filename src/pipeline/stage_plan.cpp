@@ -39,7 +39,7 @@ StateParts made_by_align(const Job& job, RunState& state) {
 
 StateParts made_by_screen(const Job& /*job*/, RunState& state) {
   return StateParts().shared(state.summaries, state.same_surface, state.posed_alone,
-                             state.alignment.poses);
+                             state.alignment.poses, state.limits);
 }
 
 StateParts made_by_register(const Job& /*job*/, RunState& state) {
@@ -48,7 +48,7 @@ StateParts made_by_register(const Job& /*job*/, RunState& state) {
 
 StateParts made_by_learn(const Job& job, RunState& state) {
   return StateParts()
-      .shared(state.network)
+      .shared(state.network, state.network_turn)
       .by_shape(state.descriptors)
       .by_shape_as(state.samples, samples_part(job, state));
 }

@@ -24,20 +24,6 @@ struct Witness {
 
 using PairComparison = std::vector<Witness>;  // The first on the second, and the reverse.
 
-/// The distances from fixed places to a posed surface: alike for surfaces that lie close together.
-Vector distance_signature(const Matrix& positions) {
-  constexpr int probes = 64;
-  constexpr double spread = 0.12;
-  Random random(0, "probes");
-  Vector signature(probes);
-  for (float& distance : signature) {
-    Eigen::RowVectorXf probe(3);
-    for (float& coordinate : probe) coordinate = static_cast<float>(spread * random.normal());
-    distance = (positions.rowwise() - probe).rowwise().norm().minCoeff();
-  }
-  return signature;
-}
-
 Pairs similar_pairs(const Communicator& comm, const ShapeTable<OrientedSamples>& samples) {
   constexpr int neighbours = 7;
   ShapeTable<Vector> signatures(samples.size());
@@ -99,6 +85,19 @@ Misfit typical_of_best(std::vector<Witness> witnesses) {
 
 }  // namespace
 
+Vector distance_signature(const Matrix& positions) {
+  constexpr int probes = 64;
+  constexpr double spread = 0.12;
+  Random random(0, "probes");
+  Vector signature(probes);
+  for (float& distance : signature) {
+    Eigen::RowVectorXf probe(3);
+    for (float& coordinate : probe) coordinate = static_cast<float>(spread * random.normal());
+    distance = (positions.rowwise() - probe).rowwise().norm().minCoeff();
+  }
+  return signature;
+}
+
 Screening screen_collection(const Communicator& comm, ShapeTable<OrientedSamples> samples,
                             const Progress& progress) {
   const Pairs pairs = similar_pairs(comm, samples);
@@ -110,10 +109,10 @@ Screening screen_collection(const Communicator& comm, ShapeTable<OrientedSamples
 
   Screening screening{{}, std::vector<Indices>(samples.size())};
   std::vector<std::vector<Witness>> witnessed(samples.size());
-  const double same_surface = duplicate_gap(comparisons);
+  screening.duplicate_gap = duplicate_gap(comparisons);
   for (std::size_t e = 0; e < pairs.size(); ++e) {
     const auto [first, second] = pairs[e];
-    if (mutual_gap(comparisons[e]) < same_surface) {
+    if (mutual_gap(comparisons[e]) < screening.duplicate_gap) {
       screening.duplicates[first].push_back(second);
       screening.duplicates[second].push_back(first);
     } else {
@@ -125,6 +124,21 @@ Screening screen_collection(const Communicator& comm, ShapeTable<OrientedSamples
     screening.misfits.push_back(typical_of_best(witnesses));
   }
   return screening;
+}
+
+Screening screen_newcomer(const OrientedSamples& shape, const std::vector<OrientedSamples>& others,
+                          double duplicate_gap) {
+  Indices duplicates;
+  std::vector<Witness> witnesses;
+  for (int other = 0; other < std::ssize(others); ++other) {
+    const PairComparison comparison{witness(shape, others[other]), witness(others[other], shape)};
+    if (mutual_gap(comparison) < duplicate_gap) {
+      duplicates.push_back(other);
+    } else {
+      witnesses.push_back(comparison[0]);
+    }
+  }
+  return {{typical_of_best(witnesses)}, {duplicates}, duplicate_gap};
 }
 
 }  // namespace morphvq

@@ -57,14 +57,6 @@ MatrixD shrunk_covariance(const MatrixD& residuals) {
   return S;
 }
 
-Classifier fit_lda(const MatrixD& features, const Indices& labels) {
-  const MatrixD means = means_by(labels, features);
-  const MatrixD W =
-      solve_positive_definite(shrunk_covariance(centred_by(labels, features)), means.transpose())
-          .transpose();
-  return linear_classifier(W, log_priors(labels) - W.cwiseProduct(means).rowwise().sum() / 2);
-}
-
 Classifier fit_naive_bayes(const MatrixD& features, const Indices& labels) {
   const MatrixD variances =
       means_by(labels, centred_by(labels, features).cwiseAbs2()).array() + least_variance;
@@ -89,6 +81,14 @@ Classifier fit_cluster_votes(const MatrixD& centres, const Indices& clusters,
 }
 
 }  // namespace
+
+Classifier fit_lda(const MatrixD& features, const Indices& labels) {
+  const MatrixD means = means_by(labels, features);
+  const MatrixD W =
+      solve_positive_definite(shrunk_covariance(centred_by(labels, features)), means.transpose())
+          .transpose();
+  return linear_classifier(W, log_priors(labels) - W.cwiseProduct(means).rowwise().sum() / 2);
+}
 
 LeadingComponents::LeadingComponents(const MatrixD& rows) : centre_(rows.colwise().mean()) {
   const PrincipalComponents pca = principal_components(rows);

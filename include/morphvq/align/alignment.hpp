@@ -27,6 +27,11 @@ struct Alignment {
   std::vector<Indices> pseudolandmarks;  ///< For each shape, its samples in corresponding order.
 };
 
+/// Between different shapes the assignment gives the more homologous pose. Between nearly equal
+/// ones its sampling noise is all that remains, and the fit of the surfaces takes over.
+[[nodiscard]] RigidFit settle_on_surfaces(const RigidFit& assigned, const OrientedSamples& first,
+                                          const OrientedSamples& second);
+
 /// auto3dgm over a connected graph of `pairs`, which the ranks share out, with the sides and the
 /// basins that rough_poses() finds. `samples` is filled for this rank's shapes, and the result is
 /// the same on every rank. The common frame is that of the most central shape's principal axes.

@@ -9,6 +9,9 @@ namespace morphvq {
 
 enum class Side : std::uint8_t { unknown, left, right };
 
+/// A shape is clearly of one hand if the other fits worse by this share.
+inline constexpr double clear_hand_margin = 0.03;
+
 struct Hands {
   std::vector<bool> mirrored;
   std::vector<bool> contradicts_side;  ///< The shape is clearly not of its stated side.

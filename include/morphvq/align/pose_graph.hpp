@@ -20,6 +20,9 @@ struct RootedTree {
 
 using Poses = std::vector<Eigen::Matrix3d>;
 
+/// To within 30 degrees.
+[[nodiscard]] bool nearly_same_turn(const Eigen::Matrix3d& a, const Eigen::Matrix3d& b);
+
 /// Whether the fit is, to within 30 degrees, what the two poses imply.
 [[nodiscard]] bool fits_poses(const Poses& poses, const Pair& pair, const RigidFit& fit);
 

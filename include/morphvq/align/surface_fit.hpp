@@ -1,5 +1,6 @@
 #pragma once
 #include "morphvq/align/rigid_fit.hpp"
+#include "morphvq/mesh/triangle_mesh.hpp"
 
 namespace morphvq {
 
@@ -13,6 +14,9 @@ struct OrientedSamples {
     visit("normals", self.normals);
   }
 };
+
+/// Of such a surface whose vertices are in that order.
+[[nodiscard]] OrientedSamples oriented_vertices(const TriangleMesh& mesh);
 
 /// Point-to-plane iterative closest points from `start`, keeping its hand. The distance is the mean
 /// gap between the surfaces along their normals.

@@ -1,5 +1,6 @@
 #pragma once
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,6 +21,8 @@ struct Corrections {
   std::vector<std::filesystem::path> guides;
 };
 
+struct BorrowedNetwork;
+
 /// The specimens of a run, at first sorted by name. Every rank has all of it.
 struct Collection {
   std::vector<std::string> names;
@@ -30,6 +33,8 @@ struct Collection {
   /// Points that correspond. The first set is the reference, and the others' specimens follow it.
   std::vector<LandmarkSet> guides;
   std::vector<std::string> excluded_files;
+  /// An earlier run's, to take the place of training; or none.
+  std::shared_ptr<const BorrowedNetwork> network;
   /// What the user should know of how the groups table joined the meshes.
   std::vector<std::string> remarks;
 
@@ -53,7 +58,8 @@ struct Collection {
 [[nodiscard]] Collection check_collection(const Communicator& comm,
                                           const std::vector<std::filesystem::path>& inputs,
                                           const std::optional<std::filesystem::path>& groups,
-                                          const Corrections& corrections, const Progress& progress);
+                                          const Corrections& corrections, const Progress& progress,
+                                          int fewest = min_specimens);
 
 /// 32 hexadecimal digits that change with the bytes.
 [[nodiscard]] std::string checksum(std::string_view bytes);

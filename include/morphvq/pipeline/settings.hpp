@@ -68,4 +68,8 @@ struct Settings {
 [[nodiscard]] Settings read_settings(const std::filesystem::path& file,
                                      const std::optional<std::string>& preset);
 
+/// The same for text, which messages call `source`.
+[[nodiscard]] Settings parse_settings(const std::string& text, const std::string& source,
+                                      const std::optional<std::string>& preset = {});
+
 }  // namespace morphvq

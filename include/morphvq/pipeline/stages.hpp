@@ -4,6 +4,7 @@
 
 #include "morphvq/hsn/training.hpp"
 #include "morphvq/pipeline/job.hpp"
+#include "morphvq/quality/verdict.hpp"
 
 // The stages of `morphvq run`, in order. Each is collective. Whole surfaces and bases stay in
 // checkpoints, and samples in the memory of the rank that owns the shape. stage_plan.cpp lists what
@@ -30,8 +31,11 @@ struct RunState {
   Indices posed_alone;  ///< By guides or by a search: aligning them again would undo that.
   Matrix signatures;  ///< A short row for each shape, whatever its pose: for finding similar ones.
   Alignment alignment;
+  ScreeningLimits limits;
   ShapeTable<Deformation> deformations;
   TrainedNetwork network;
+  /// From the common frame into the one that the network was trained in. It may mirror.
+  Eigen::Matrix3d network_turn = Eigen::Matrix3d::Identity();
   /// Coefficients in each shape's eigenbasis: of the matching descriptors if the run is anchored,
   /// and otherwise of those that the map layer takes.
   ShapeTable<Matrix> descriptors;
@@ -40,6 +44,7 @@ struct RunState {
   MapCoverage coverage;
   Indices panel_specimens;
   std::vector<PanelMember> panel;
+  Matrix dense_sites;  ///< The places on the limit shape that the dense variables follow.
 };
 
 /// A specimen's results, on their way from its owner into analysis.h5.
@@ -64,7 +69,9 @@ struct FittedSpecimen {
 [[nodiscard]] Checkpoint<SpecimenMaps> maps_checkpoint(const Job& job, int shape);
 [[nodiscard]] Checkpoint<FittedSpecimen> fit_checkpoint(const Job& job, int shape);
 
-/// The prepared surface in the common frame, facing outward even if mirrored.
+/// Applies an orthogonal map. The mesh faces outward even if that mirrors it.
+void turn_mesh(TriangleMesh& mesh, const Eigen::Matrix3d& turn);
+/// The prepared surface in the common frame.
 [[nodiscard]] PreparedSurface load_posed_surface(const Job& job, const RunState& state, int shape);
 /// The fields of all vertices of that mesh, with descriptors once they are learned.
 [[nodiscard]] SurfaceFields load_fields(const Job& job, const RunState& state, int shape,
@@ -72,6 +79,9 @@ struct FittedSpecimen {
 
 /// A shape's entry of RunState::descriptors, from the trained network.
 [[nodiscard]] Matrix describe_shape(const Job& job, const RunState& state, int shape);
+
+/// Puts what the screening found into a summary, as a flag if it is a fault.
+void record_verdict(const Verdict& verdict, bool contradicts_side, SpecimenSummary& summary);
 
 void prepare_stage(const Job& job, RunState& state, const Progress& progress);
 void eigenbasis_stage(const Job& job, RunState& state, const Progress& progress);

@@ -28,6 +28,7 @@ struct Screening {
   std::vector<Misfit> misfits;
   /// For each shape, the others that are the same surface. They are no witnesses to its misfit.
   std::vector<Indices> duplicates;
+  double duplicate_gap = 0;  ///< Surfaces that lie closer than this are the same.
 };
 
 /// Compares every posed shape with the few that are most like it. `samples` holds this rank's
@@ -35,5 +36,13 @@ struct Screening {
 [[nodiscard]] Screening screen_collection(const Communicator& comm,
                                           ShapeTable<OrientedSamples> samples,
                                           const Progress& progress);
+
+/// The same for one further shape, against posed others; its duplicates are positions among those.
+[[nodiscard]] Screening screen_newcomer(const OrientedSamples& shape,
+                                        const std::vector<OrientedSamples>& others,
+                                        double duplicate_gap);
+
+/// The distances from fixed places to a posed surface: alike for surfaces that lie close together.
+[[nodiscard]] Vector distance_signature(const Matrix& positions);
 
 }  // namespace morphvq

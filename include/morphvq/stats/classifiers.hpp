@@ -34,6 +34,9 @@ inline constexpr std::array classifier_names{"logistic", "lda", "naive_bayes", "
 /// From features (rows, features) to the probability of each class (rows, classes).
 using Classifier = std::function<MatrixD(const MatrixD&)>;
 
+/// ClassifierKind::lda alone, for labels without gaps.
+[[nodiscard]] Classifier fit_lda(const MatrixD& features, const Indices& labels);
+
 /// Fits classifiers to one set of features under any labels, and keeps what labels do not change.
 class ClassifierTrainer {
  public:
