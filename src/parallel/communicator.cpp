@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
+#include <ctime>
 #include <limits>
 #include <numeric>
 #include <optional>
@@ -19,19 +20,25 @@ namespace {
 constexpr std::size_t max_piece = std::size_t{1} << 30U;
 
 Traffic traffic;
+std::clock_t work_start = 0;  // The processor time at the end of the last collective.
+
+double clock_seconds(std::clock_t ticks) { return static_cast<double>(ticks) / CLOCKS_PER_SEC; }
 
 /// Opens every collective: waits for the other ranks, and counts the traffic until its scope ends.
 class Collective {
  public:
   explicit Collective(std::size_t bytes_sent) {
     const double arrival = MPI_Wtime();
-    meet_other_ranks();
+    traffic.critical_cpu_seconds += clock_seconds(meet_other_ranks(std::clock() - work_start));
     start_ = MPI_Wtime();
     traffic.waiting_seconds += start_ - arrival;
     traffic.bytes_sent += static_cast<double>(bytes_sent);
     ++traffic.collectives;
   }
-  ~Collective() { traffic.transfer_seconds += MPI_Wtime() - start_; }
+  ~Collective() {
+    traffic.transfer_seconds += MPI_Wtime() - start_;
+    work_start = std::clock();
+  }
   Collective(const Collective&) = delete;
   Collective& operator=(const Collective&) = delete;
 
@@ -73,7 +80,11 @@ int ask_node(auto query) {
 
 }  // namespace
 
-Traffic traffic_so_far() { return traffic; }
+Traffic traffic_so_far() {
+  Traffic now = traffic;
+  now.critical_cpu_seconds += clock_seconds(std::clock() - work_start);
+  return now;
+}
 
 MpiSession::MpiSession() {
   // Without mpirun, OpenMPI would start a daemon that only spawned processes need.

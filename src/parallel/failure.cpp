@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <mpi.h>
 
+#include <array>
 #include <chrono>
 #include <cstdint>
 #include <cstdlib>
@@ -27,7 +28,9 @@ using Ballot = std::int64_t;
 constexpr Ballot all_is_well = std::numeric_limits<Ballot>::max();
 constexpr Ballot status_range = 256;
 
-Ballot verdict = all_is_well;  // Of the last meeting; there is none after a failure.
+/// Of the last meeting, and there is none after a failure: the least ballot, and the least -work.
+std::array<std::int64_t, 2> outcome{all_is_well, 0};
+const Ballot& verdict = outcome[0];
 thread_local bool hears_notices = false;
 
 int exit_status_for(const std::exception& cause) {
@@ -51,10 +54,10 @@ void print_cause(const std::exception& cause) {
 }
 
 /// Not MPI_Allreduce, which can neither be given up on nor match one that can.
-MPI_Request start_meeting(Ballot ballot) {
-  verdict = ballot;
+MPI_Request start_meeting(Ballot ballot, std::int64_t work = 0) {
+  outcome = {ballot, -work};
   MPI_Request meeting = MPI_REQUEST_NULL;
-  MPI_Iallreduce(MPI_IN_PLACE, &verdict, 1, MPI_INT64_T, MPI_MIN, MPI_COMM_WORLD, &meeting);
+  MPI_Iallreduce(MPI_IN_PLACE, outcome.data(), 2, MPI_INT64_T, MPI_MIN, MPI_COMM_WORLD, &meeting);
   return meeting;  // NOLINT(clang-analyzer-optin.mpi.MPI-Checker): the caller waits.
 }
 
@@ -121,12 +124,13 @@ std::vector<MPI_Request> call_meeting(const Communicator& comm, const std::excep
 
 void listen_for_failures() { hears_notices = Communicator::world().size() > 1; }
 
-void meet_other_ranks() {
+std::int64_t meet_other_ranks(std::int64_t work) {
   if (verdict == all_is_well) {
-    MPI_Request meeting = start_meeting(all_is_well);
+    MPI_Request meeting = start_meeting(all_is_well, work);
     MPI_Wait(&meeting, MPI_STATUS_IGNORE);  // NOLINT(clang-analyzer-optin.mpi.MPI-Checker)
   }
   if (verdict != all_is_well) throw FailedElsewhere();
+  return -outcome[1];
 }
 
 void throw_if_failed_elsewhere() {

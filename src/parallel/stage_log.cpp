@@ -56,10 +56,12 @@ struct RankEffort {
 
 RankEffort effort_since(const Traffic& before, double cpu_before, double seconds) {
   const Traffic now = traffic_so_far();
-  const Traffic added{
-      now.waiting_seconds - before.waiting_seconds, now.transfer_seconds - before.transfer_seconds,
-      now.bytes_sent - before.bytes_sent, now.bytes_received - before.bytes_received,
-      now.collectives - before.collectives};
+  const Traffic added{now.waiting_seconds - before.waiting_seconds,
+                      now.transfer_seconds - before.transfer_seconds,
+                      now.bytes_sent - before.bytes_sent,
+                      now.bytes_received - before.bytes_received,
+                      now.collectives - before.collectives,
+                      now.critical_cpu_seconds - before.critical_cpu_seconds};
   return {seconds - added.waiting_seconds - added.transfer_seconds, cpu_seconds() - cpu_before,
           peak_mib(), added};
 }
@@ -81,6 +83,7 @@ StageTime summed_up(const std::string& stage, double seconds,
     time.cpu_seconds += effort.cpu_seconds;
   }
   time.collectives = efforts.front().traffic.collectives;
+  time.critical_cpu_seconds = efforts.front().traffic.critical_cpu_seconds;
   time.ranks = ranks;
   time.threads = thread_count();
   return time;

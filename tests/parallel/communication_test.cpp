@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <unistd.h>
 
+#include <ctime>
 #include <thread>
 
 #include "morphvq/parallel/forked_loop.hpp"
@@ -115,6 +116,26 @@ TEST(DistributedStageLog, CountsTheBytesOfAllRanks) {
   EXPECT_EQ(time.collectives, comm.size() > 1 ? 2 : 0);  // With the meeting that ends a stage.
   EXPECT_EQ(time.ranks, comm.size());
   EXPECT_LE(time.min_seconds, time.max_seconds);
+}
+
+TEST(DistributedStageLog, TheCriticalPathAddsWorkDoneInTurnButNotWorkDoneAtOnce) {
+  const Communicator comm = Communicator::world();
+  constexpr double piece = 0.05;
+  const auto work = [] {
+    const std::clock_t start = std::clock();
+    while (static_cast<double>(std::clock() - start) < piece * CLOCKS_PER_SEC) continue;
+  };
+  StageLog log(comm);
+  log.run("at once", [&](const Progress&) { work(); });
+  log.run("in turn", [&](const Progress&) {
+    for (int rank = 0; rank < comm.size(); ++rank) {
+      if (rank == comm.rank()) work();
+      comm.barrier();
+    }
+  });
+  // Processor time, which neither waiting nor a busy machine adds to.
+  EXPECT_NEAR(log.times()[0].critical_cpu_seconds, piece, 0.8 * piece);
+  EXPECT_NEAR(log.times()[1].critical_cpu_seconds, comm.size() * piece, 0.8 * piece);
 }
 
 TEST(StageLog, DurationsReadAsPeopleSayThem) {

@@ -24,6 +24,8 @@ struct StageTime {
   double max_bytes_received = 0;
   double collectives = 0;  ///< Calls, in each of which all ranks meet.
   double cpu_seconds = 0;  ///< Of all threads of all ranks, even as they spin in a wait.
+  /// As in Traffic: what the stage would take if each rank had one core, and messages were free.
+  double critical_cpu_seconds = 0;
   double ranks = 0;
   double threads = 0;  ///< Of the root.
 
@@ -41,6 +43,7 @@ struct StageTime {
     visit("max_bytes_received", self.max_bytes_received);
     visit("collectives", self.collectives);
     visit("cpu_seconds", self.cpu_seconds);
+    visit("critical_cpu_seconds", self.critical_cpu_seconds);
     visit("ranks", self.ranks);
     visit("threads", self.threads);
   }

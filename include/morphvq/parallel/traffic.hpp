@@ -8,6 +8,8 @@ struct Traffic {
   double bytes_sent = 0;        ///< Handed to MPI, once for each message or reduction.
   double bytes_received = 0;
   double collectives = 0;  ///< Calls; a job of one rank makes none.
+  /// The processor time of the slowest rank from each collective to the next, summed.
+  double critical_cpu_seconds = 0;
 };
 
 /// This rank's communication since it started.
