@@ -1,5 +1,6 @@
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
+#include <array>
 #include <cmath>
 #include <iomanip>
 #include <sstream>
@@ -10,6 +11,37 @@
 #include "morphvq/io/table.hpp"
 
 namespace morphvq {
+namespace {
+
+std::string text_cell(std::string_view value) {
+  std::string cell = (looks_like_formula(value) ? "'" : "") + std::string(value);
+  // Spreadsheets in many countries split at semicolons.
+  if (cell.find_first_of(",;\t\"\r\n") == std::string::npos) return cell;
+  std::ostringstream quoted;
+  quoted << std::quoted(cell, '"', '"');
+  return quoted.str();
+}
+
+void append_number(std::string& text, auto number) {
+  std::array<char, 32> digits;
+  text.append(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), number));
+}
+
+template <class Number>
+std::string row_of_numbers(std::string_view name, std::span<const Number> numbers) {
+  std::string row = text_cell(name);
+  for (const Number number : numbers) {
+    if (!std::isfinite(number)) {
+      throw std::domain_error(fmt::format("a result for {} is {}", name, number));
+    }
+    row += ',';
+    append_number(row, number);
+  }
+  row += '\n';
+  return row;
+}
+
+}  // namespace
 
 CsvWriter::CsvWriter(std::vector<std::string> header) : header_(std::move(header)) {
   for (const std::string& name : header_) text(name);
@@ -23,15 +55,7 @@ void CsvWriter::start_cell() {
 
 CsvWriter& CsvWriter::text(std::string_view value) {
   start_cell();
-  const std::string cell = (looks_like_formula(value) ? "'" : "") + std::string(value);
-  // Spreadsheets in many countries split at semicolons.
-  if (cell.find_first_of(",;\t\"\r\n") == std::string::npos) {
-    content_ += cell;
-  } else {
-    std::ostringstream quoted;
-    quoted << std::quoted(cell, '"', '"');
-    content_ += quoted.str();
-  }
+  content_ += text_cell(value);
   return *this;
 }
 
@@ -42,7 +66,7 @@ CsvWriter& CsvWriter::finite_number(Number value) {
     throw std::domain_error(
         fmt::format("the result for the column {} is {}", header_[cells_in_row_ - 1], value));
   }
-  fmt::format_to(std::back_inserter(content_), "{}", value);
+  append_number(content_, value);
   return *this;
 }
 
@@ -59,6 +83,14 @@ void CsvWriter::end_row() {
 void CsvWriter::save(const std::filesystem::path& file) const {
   if (cells_in_row_ != 0) throw std::logic_error("the last row has not been ended");
   write_text(file, content_);
+}
+
+std::string csv_row(std::string_view name, std::span<const float> numbers) {
+  return row_of_numbers(name, numbers);
+}
+
+std::string csv_row(std::string_view name, std::span<const double> numbers) {
+  return row_of_numbers(name, numbers);
 }
 
 }  // namespace morphvq

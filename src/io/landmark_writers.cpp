@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "morphvq/io/atomic_file.hpp"
+#include "morphvq/io/piecewise_file.hpp"
 #include "morphvq/io/table.hpp"
 
 namespace morphvq {
@@ -63,33 +64,36 @@ void write_markups(const std::filesystem::path& file, const LandmarkSet& set) {
 }
 
 void write_tps(const std::filesystem::path& file, const std::vector<LandmarkSet>& sets) {
-  const Index count = common_point_count(sets);
-  std::string text;
-  for (const LandmarkSet& set : sets) {
-    require_finite_landmarks(set);
-    text += fmt::format("LM3={}\n", count);
-    for (const auto& point : set.points.rowwise()) {
-      fmt::format_to(std::back_inserter(text), FMT_COMPILE("{} {} {}\n"), point[0], point[1],
-                     point[2]);
-    }
-    text += fmt::format("ID={}\nSCALE=1\n", escaped_identifier(set.specimen, "="));
-  }
-  write_text(file, text);
+  common_point_count(sets);
+  write_in_pieces(Communicator::self(), file, "", static_cast<int>(sets.size()),
+                  [&](int i) { return tps_record(sets[i]); });
 }
 
 void write_wide_csv(const std::filesystem::path& file, const std::vector<LandmarkSet>& sets) {
-  const Index count = common_point_count(sets);
-  std::vector<std::string> header{"specimen"};
-  for (Index i = 1; i <= count; ++i) {
-    for (const char axis : {'x', 'y', 'z'}) header.push_back(fmt::format("{}{}", axis, i));
+  write_in_pieces(Communicator::self(), file, wide_csv_header(common_point_count(sets)),
+                  static_cast<int>(sets.size()), [&](int i) { return wide_csv_row(sets[i]); });
+}
+
+std::string tps_record(const LandmarkSet& set) {
+  require_finite_landmarks(set);
+  fmt::memory_buffer lines;
+  for (const auto& point : set.points.rowwise()) {
+    fmt::format_to(fmt::appender(lines), FMT_COMPILE("{} {} {}\n"), point[0], point[1], point[2]);
   }
-  CsvWriter csv(std::move(header));
-  for (const LandmarkSet& set : sets) {
-    csv.text(escaped_identifier(set.specimen, ",;"));
-    for (const double coordinate : set.points.reshaped<Eigen::RowMajor>()) csv.number(coordinate);
-    csv.end_row();
-  }
-  csv.save(file);
+  return fmt::format("LM3={}\n{}ID={}\nSCALE=1\n", set.points.rows(),
+                     std::string_view(lines.data(), lines.size()),
+                     escaped_identifier(set.specimen, "="));
+}
+
+std::string wide_csv_header(Index points) {
+  std::string header = "specimen";
+  for (Index i = 1; i <= points; ++i) header += fmt::format(",x{0},y{0},z{0}", i);
+  return header + '\n';
+}
+
+std::string wide_csv_row(const LandmarkSet& set) {
+  return csv_row(escaped_identifier(set.specimen, ",;"),
+                 std::span(set.points.data(), set.points.size()));
 }
 
 }  // namespace morphvq

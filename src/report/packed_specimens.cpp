@@ -47,7 +47,7 @@ Indices vertex_allowances(const Indices& worst_first) {
   constexpr int gallery_page = 24;
   const auto count = static_cast<int>(worst_first.size());
   const int most = std::clamp(400'000 / count, 4000, 12'000);
-  Indices allowances(count, std::clamp(1'000'000 / count, 250, most));
+  Indices allowances(count, std::clamp(1'000'000 / count, 100, most));
   for (int i = 0; i < std::min(gallery_page, count); ++i) allowances[worst_first[i]] = most;
   allowances[worst_first.back()] = most;
   return allowances;

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
+#include "morphvq/base/dense.hpp"
 #include "morphvq/base/double_products.hpp"
+#include "morphvq/stats/group_products.hpp"
 #include "morphvq/stats/labels.hpp"
-#include "morphvq/stats/pca.hpp"
 #include "morphvq/stats/permutations.hpp"
 
 namespace morphvq {
@@ -58,6 +60,13 @@ Stratum make_stratum(const AnovaModel& model, int term, ErrorStratum kind) {
   }
 }
 
+/// What is left of some rows beside orthonormal ones.
+MatrixD outside(MatrixD rows, const MatrixViewD& basis) {
+  // The second pass removes the rounding errors of the first.
+  for (int pass = 0; pass < 2; ++pass) rows -= times(times_transposed(rows, basis), basis);
+  return rows;
+}
+
 /// Orthonormal rows that span the terms added so far, within a stratum.
 class SequentialBasis {
  public:
@@ -66,18 +75,24 @@ class SequentialBasis {
 
   /// Returns the term's degrees of freedom.
   int add(const AnovaTerm& term) {
-    const MatrixD columns = stratum_.reduce(term.columns).transpose();
+    constexpr Index block_size = 32;
+    MatrixD columns = indicators(term.levels, label_count(term.levels));
+    if (term.covariate.size() > 0) columns.array().colwise() *= term.covariate.array();
+    const VectorD least_squares = lost_share * columns.colwise().squaredNorm();
+    const MatrixD reduced = stratum_.reduce(columns).transpose();
     const int before = size();
     Index count = before;
-    rows_.conservativeResize(count + columns.rows(), Eigen::NoChange);
-    for (Index c = 0; c < columns.rows(); ++c) {
-      MatrixD column = columns.row(c);
-      // The second pass removes the rounding errors of the first.
-      for (int pass = 0; pass < 2; ++pass) {
-        column -= times(times_transposed(column, rows_.topRows(count)), rows_.topRows(count));
-      }
-      if (column.squaredNorm() > lost_share * term.columns.col(c).squaredNorm()) {
-        rows_.row(count++) = column / column.norm();
+    rows_.conservativeResize(count + reduced.rows(), Eigen::NoChange);
+    for (Index first = 0; first < reduced.rows(); first += block_size) {
+      const Index earlier = count;
+      const MatrixD block =
+          outside(reduced.middleRows(first, std::min(block_size, reduced.rows() - first)),
+                  rows_.topRows(earlier));
+      for (Index c = 0; c < block.rows(); ++c) {
+        const MatrixD column = outside(block.row(c), rows_.middleRows(earlier, count - earlier));
+        if (column.squaredNorm() > least_squares[first + c]) {
+          rows_.row(count++) = column / column.norm();
+        }
       }
     }
     rows_.conservativeResize(count, Eigen::NoChange);
@@ -138,10 +153,17 @@ bool shares_error(const AnovaModel& model, int term, ErrorStratum kind, int late
          (kind == rows && other == rows_within_individuals);
 }
 
-/// (arrangements, rows of the basis): the sum of squares of the permuted residuals along each row.
-/// The basis is permuted instead, so that many arrangements make one product.
-MatrixD permuted_squares(const MatrixD& basis, const MatrixD& residuals,
-                         const RowPermutations& shuffles, int arrangements) {
+/// Under each arrangement of the residuals, their sums of squares along a basis.
+struct ExplainedSquares {
+  VectorD by_term;
+  VectorD by_model;
+};
+
+/// The basis is permuted instead of the residuals, so that many arrangements make one product.
+/// The term has `df` of its rows, from `before` on.
+ExplainedSquares squares_along_basis(const MatrixD& basis, Index before, Index df,
+                                     const MatrixD& residuals, const RowPermutations& shuffles,
+                                     int arrangements) {
   constexpr Index rows_a_batch = 256;
   const Index size = basis.rows();
   const Index batch = std::max<Index>(1, rows_a_batch / size);
@@ -158,7 +180,32 @@ MatrixD permuted_squares(const MatrixD& basis, const MatrixD& residuals,
     Eigen::Map<VectorD>(&squares(first, 0), count * size) =
         times(stacked, residuals).rowwise().squaredNorm();
   }
-  return squares;
+  return {squares.middleCols(before, df).rowwise().sum(), squares.rowwise().sum()};
+}
+
+/// The same as tr(H R Rᵀ), for the projection H, which costs no more for a larger basis.
+ExplainedSquares squares_by_projection(const MatrixD& basis, Index before, Index df,
+                                       const MatrixD& residuals, const RowPermutations& shuffles,
+                                       int arrangements) {
+  const MatrixD gram = row_gram(residuals);
+  const auto along = [&](const MatrixViewD& rows) {
+    const MatrixD H = transposed_times(rows, rows);
+    VectorD squares(arrangements);
+    for (int k = 0; k < arrangements; ++k) {
+      const Indices order = shuffles(k);
+      squares[k] = 2 * permuted_product(H, gram, order);
+      for (Index i = 0; i < H.rows(); ++i) squares[k] += H(i, i) * gram(order[i], order[i]);
+    }
+    return squares;
+  };
+  return {along(basis.middleRows(before, df)), along(basis)};
+}
+
+bool projection_is_cheaper(const MatrixD& basis, const MatrixD& residuals) {
+  constexpr Index largest_gram = 5000;
+  constexpr Index products_a_lookup = 16;
+  return residuals.rows() <= largest_gram &&
+         basis.rows() * residuals.cols() > products_a_lookup * residuals.rows();
 }
 
 double effect_size(const VectorD& f) {
@@ -169,9 +216,61 @@ double effect_size(const VectorD& f) {
   return sd > rounding ? deviations[0] / sd : 0;
 }
 
+TermTest test_by_ratio(ErrorStratum kind, int df, int error_df, const ExplainedSquares& squares,
+                       double total) {
+  constexpr double perfect_fit = 1e-12;
+  const Eigen::ArrayXd errors = (total - squares.by_model.array()).max(perfect_fit * total);
+  const VectorD f = squares.by_term.array() / errors * (static_cast<double>(error_df) / df);
+  return {kind, error_df, f[0], effect_size(f), permutation_test(f).p};
+}
+
+bool is_one_factor(const AnovaModel& model) {
+  return model.terms.size() == 1 && model.terms.front().covariate.size() == 0;
+}
+
+/// Whether the model is one factor, and no individual has two of its levels.
+bool is_one_way(const AnovaModel& model) {
+  return is_one_factor(model) && label_count(crossed(model.individual, model.terms[0].levels)) ==
+                                     std::ssize(distinct_labels(model.individual));
+}
+
+/// Needs no basis, so it serves any number of groups.
+std::optional<TermTest> test_one_way(const AnovaModel& model, const MatrixD& response,
+                                     int permutations, std::uint64_t seed) {
+  const AnovaTerm& term = model.terms.front();
+  const Indices unit =
+      term.names_individuals ? first_indices(response.rows()) : labels_of(model.individual);
+  Indices labels(label_count(unit));
+  for (std::size_t row = 0; row < unit.size(); ++row) labels[unit[row]] = term.levels[row];
+  const int df = label_count(labels) - 1;
+  const int error_df = static_cast<int>(labels.size()) - 1 - df;
+  if (df == 0 || error_df == 0) return std::nullopt;
+  const GroupProducts products(means_by(unit, response));
+  const double total = products.squares().sum();
+  if (total <= lost_share * response.squaredNorm()) return std::nullopt;
+  const VectorD between =
+      products.permuted({labels, first_indices(std::ssize(labels)), seed}, permutations,
+                        [](const Indices&, std::span<const double> with_mean) {
+                          return std::max(std::reduce(with_mean.begin(), with_mean.end()), 0.0);
+                        });
+  return test_by_ratio(
+      labels.size() == unit.size() ? ErrorStratum::rows : ErrorStratum::individuals, df, error_df,
+      {between, between}, total);
+}
+
+std::vector<SumOfSquares> sums_of_one_factor(const Indices& levels, const MatrixD& response) {
+  const int count = label_count(levels);
+  MatrixD centred = about_mean(response);
+  const VectorD mean_squares = means_by(levels, centred).rowwise().squaredNorm();
+  return {{count - 1, count > 1 ? mean_squares(levels).sum() : 0},
+          {static_cast<int>(levels.size()) - count,
+           centred_by(levels, std::move(centred)).squaredNorm()}};
+}
+
 }  // namespace
 
 std::vector<SumOfSquares> sums_of_squares(const AnovaModel& model, const MatrixD& response) {
+  if (is_one_factor(model)) return sums_of_one_factor(model.terms.front().levels, response);
   const Stratum rows = make_stratum(model, 0, ErrorStratum::rows);
   SequentialBasis basis(rows);
   MatrixD residuals = rows.reduce(response);
@@ -188,6 +287,7 @@ std::vector<SumOfSquares> sums_of_squares(const AnovaModel& model, const MatrixD
 
 std::optional<TermTest> test_term(const AnovaModel& model, int term, const MatrixD& response,
                                   int permutations, std::uint64_t seed) {
+  if (is_one_way(model)) return test_one_way(model, response, permutations, seed);
   const std::optional<ErrorStratum> kind = error_stratum(model, term);
   if (!kind) return std::nullopt;
   const Stratum stratum = make_stratum(model, term, *kind);
@@ -200,19 +300,17 @@ std::optional<TermTest> test_term(const AnovaModel& model, int term, const Matri
 
   MatrixD residuals = stratum.reduce(response);
   const MatrixViewD earlier = basis.rows().topRows(before);
-  residuals -= transposed_times(earlier, times(earlier, residuals));
+  if (before > 0) residuals -= transposed_times(earlier, times(earlier, residuals));
   const double total = residuals.squaredNorm();
   if (total <= lost_share * response.squaredNorm()) return std::nullopt;
-  if (residuals.cols() > 2 * residuals.rows()) residuals = principal_components(residuals).scores;
+  residuals = in_few_columns(std::move(residuals));
 
-  const MatrixD squares =
-      permuted_squares(basis.rows(), residuals,
-                       {stratum.block, RowPermutations::Blocks::stay, seed}, permutations + 1);
-  constexpr double perfect_fit = 1e-12;
-  const Eigen::ArrayXd errors = (total - squares.rowwise().sum().array()).max(perfect_fit * total);
-  const VectorD f = squares.middleCols(before, df).rowwise().sum().array() / errors *
-                    (static_cast<double>(basis.error_df()) / df);
-  return TermTest{*kind, basis.error_df(), f[0], effect_size(f), permutation_test(f).p};
+  const auto explain =
+      projection_is_cheaper(basis.rows(), residuals) ? squares_by_projection : squares_along_basis;
+  const RowPermutations shuffles(stratum.block, RowPermutations::Blocks::stay, seed);
+  return test_by_ratio(*kind, df, basis.error_df(),
+                       explain(basis.rows(), before, df, residuals, shuffles, permutations + 1),
+                       total);
 }
 
 }  // namespace morphvq

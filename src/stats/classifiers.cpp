@@ -76,8 +76,12 @@ Classifier fit_naive_bayes(const MatrixD& features, const Indices& labels) {
 
 Classifier fit_cluster_votes(const MatrixD& centres, const Indices& clusters,
                              const Indices& labels) {
-  return [centres, votes = means_by(clusters, indicators(labels, label_count(labels)))](
-             const MatrixD& rows) { return pick_rows(votes, nearest_centres(rows, centres)); };
+  MatrixD votes = MatrixD::Zero(centres.rows(), label_count(labels));
+  for (std::size_t row = 0; row < labels.size(); ++row) votes(clusters[row], labels[row]) += 1;
+  for (auto row : votes.rowwise()) row /= row.sum();
+  return [centres, votes](const MatrixD& rows) {
+    return pick_rows(votes, nearest_centres(rows, centres));
+  };
 }
 
 }  // namespace
@@ -90,16 +94,21 @@ Classifier fit_lda(const MatrixD& features, const Indices& labels) {
   return linear_classifier(W, log_priors(labels) - W.cwiseProduct(means).rowwise().sum() / 2);
 }
 
-LeadingComponents::LeadingComponents(const MatrixD& rows) : centre_(rows.colwise().mean()) {
-  const PrincipalComponents pca = principal_components(rows);
-  const Index count = components_for_most_variance(pca.variances);
-  if (pca.variances[0] == 0) {
+LeadingComponents::LeadingComponents(const MatrixD& rows)
+    : centre_(means_by(Indices(rows.rows(), 0), rows)) {
+  const MatrixD X = rows.rowwise() - centre_;
+  // Either Gram matrix has the same eigenvalues, so take the smaller.
+  const bool by_rows = X.rows() <= X.cols();
+  const SymmetricEigen eigen = symmetric_eigen(by_rows ? row_gram(X) : transposed_times(X, X));
+  const VectorD variances = eigen.values.reverse().cwiseMax(0) / (X.rows() - 1);
+  if (variances[0] == 0) {
     axes_.setZero(rows.cols(), 1);
     return;
   }
-  axes_ = transposed_times(rows.rowwise() - centre_, pca.scores.leftCols(count));
-  axes_.colwise().normalize();
-  axes_ /= std::sqrt(pca.variances.head(count).mean());
+  const Index count = components_for_most_variance(variances);
+  axes_ = eigen.vectors.rightCols(count).rowwise().reverse();
+  if (by_rows) axes_ = transposed_times(X, axes_).colwise().normalized();
+  axes_ /= std::sqrt(variances.head(count).mean());
 }
 
 MatrixD LeadingComponents::operator()(const MatrixD& rows) const {

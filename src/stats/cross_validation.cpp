@@ -16,28 +16,49 @@ VectorD hit_rates(const Indices& parts, const Indices& labels, const Indices& pr
   return means_by(parts, hits);
 }
 
+/// The individuals, numbered without gaps, that have each set of labels.
+std::vector<Indices> strata_of(const Indices& labels, const Indices& animal) {
+  std::vector<Indices> label_sets;
+  for (const Indices& rows : members_of(animal)) {
+    label_sets.push_back(distinct_labels(pick(labels, rows)));
+  }
+  return members_of(labels_of(label_sets));
+}
+
 }  // namespace
 
 Indices stratified_folds(const Indices& labels, const Indices& individual, std::uint64_t seed) {
   constexpr int most_folds = 11;
   const Indices animal = labels_of(individual);
-  std::vector<Indices> label_sets;
-  for (const Indices& rows : members_of(animal)) {
-    label_sets.push_back(distinct_labels(pick(labels, rows)));
-  }
-  const std::vector<Indices> strata = members_of(labels_of(label_sets));
+  const std::vector<Indices> strata = strata_of(labels, animal);
   int count = 2;
   for (const Indices& stratum : strata) {
     count = std::clamp(static_cast<int>(stratum.size()), count, most_folds);
   }
   Random random(seed, "folds");
-  Indices folds(label_sets.size());
+  Indices folds(label_count(animal));
   int dealt = 0;
   for (const Indices& stratum : strata) {
     const auto size = static_cast<int>(stratum.size());
     for (const int i : random.distinct(size, size)) folds[stratum[i]] = dealt++ % count;
   }
   return pick(folds, animal);
+}
+
+Indices stratified_sample(const Indices& labels, const Indices& individual, int count,
+                          std::uint64_t seed) {
+  const Indices animal = labels_of(individual);
+  const double share = count / static_cast<double>(labels.size());
+  Random random(seed, "stratified sample");
+  std::vector<bool> is_taken(label_count(animal), false);
+  for (const Indices& stratum : strata_of(labels, animal)) {
+    const auto size = static_cast<int>(stratum.size());
+    const int wanted = std::min(size, std::max(2, static_cast<int>(std::lround(share * size))));
+    for (const int i : random.distinct(wanted, size)) is_taken[stratum[i]] = true;
+  }
+  Indices rows = first_indices(std::ssize(labels));
+  std::erase_if(rows, [&](int row) { return !is_taken[animal[row]]; });
+  return rows;
 }
 
 CrossValidation::CrossValidation(const Indices& labels, const Indices& individual, int permutations,

@@ -38,7 +38,7 @@ double settle_centres(const MatrixD& rows, MatrixD& centres) {
     clusters = std::move(nearest);
     // An empty cluster keeps its centre.
     const MatrixD means = means_by(clusters, rows);
-    for (const int k : clusters) centres.row(k) = means.row(k);
+    for (const int k : distinct_labels(clusters)) centres.row(k) = means.row(k);
   }
   return centred_by(clusters, rows).squaredNorm();
 }
@@ -47,15 +47,20 @@ double settle_centres(const MatrixD& rows, MatrixD& centres) {
 
 MatrixD kmeans_centres(const MatrixD& rows, int count, Random random) {
   constexpr int starts = 10;
+  constexpr int most_rows_to_start = 1000;
+  const auto size = static_cast<int>(rows.rows());
+  const bool is_large = size > most_rows_to_start;
+  const MatrixD some = is_large ? pick_rows(rows, random.distinct(most_rows_to_start, size)) : rows;
   MatrixD best;
   double least = std::numeric_limits<double>::infinity();
   for (int start = 0; start < starts; ++start) {
-    MatrixD centres = spread_centres(rows, count, random);
-    if (const double squares = settle_centres(rows, centres); squares < least) {
+    MatrixD centres = spread_centres(some, count, random);
+    if (const double squares = settle_centres(some, centres); squares < least) {
       least = squares;
       best = centres;
     }
   }
+  if (is_large) settle_centres(rows, best);
   return best;
 }
 

@@ -23,6 +23,15 @@ Indices distinct_labels(Indices labels) {
   return labels;
 }
 
+Indices labels_of(const Indices& values) {
+  const Indices distinct = distinct_labels(values);
+  Indices labels(values.size());
+  std::transform(values.begin(), values.end(), labels.begin(), [&](int value) {
+    return std::lower_bound(distinct.begin(), distinct.end(), value) - distinct.begin();
+  });
+  return labels;
+}
+
 Indices crossed(const Indices& first, const Indices& second) {
   std::vector<std::pair<int, int>> pairs;
   for (std::size_t row = 0; row < first.size(); ++row) pairs.emplace_back(first[row], second[row]);
@@ -50,11 +59,25 @@ MatrixD means_by(const Indices& labels, const MatrixD& rows) {
   return means;
 }
 
-MatrixD centred_by(const Indices& labels, const MatrixD& rows) {
+MatrixD centred_by(const Indices& labels, MatrixD rows) {
   const MatrixD means = means_by(labels, rows);
-  MatrixD centred = rows;
-  for (Index row = 0; row < rows.rows(); ++row) centred.row(row) -= means.row(labels[row]);
-  return centred;
+  for (Index row = 0; row < rows.rows(); ++row) rows.row(row) -= means.row(labels[row]);
+  return rows;
+}
+
+MatrixD about_mean(MatrixD rows) {
+  const Indices one_group(rows.rows(), 0);
+  return centred_by(one_group, std::move(rows));
+}
+
+Indices columns_by_variance(const MatrixD& rows) {
+  const Eigen::RowVectorXd mean = means_by(Indices(rows.rows(), 0), rows);
+  Eigen::RowVectorXd squares = Eigen::RowVectorXd::Zero(rows.cols());
+  for (const auto row : rows.rowwise()) squares += (row - mean).cwiseAbs2();
+  Indices columns = first_indices(rows.cols());
+  std::stable_sort(columns.begin(), columns.end(),
+                   [&](int a, int b) { return squares[a] > squares[b]; });
+  return columns;
 }
 
 MatrixD indicators(const Indices& labels, int count) {

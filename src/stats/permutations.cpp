@@ -9,9 +9,8 @@
 namespace morphvq {
 namespace {
 
-/// A permutation of `count` items, each of which stays in its pool.
-Indices shuffled_in_pools(const std::vector<Indices>& pools, Index count, Random& random) {
-  Indices order = first_indices(count);
+/// Each item moves among the places of its pool.
+Indices shuffled_in_pools(const std::vector<Indices>& pools, Indices order, Random& random) {
   for (const Indices& pool : pools) {
     for (int i = static_cast<int>(pool.size()) - 1; i > 0; --i) {
       std::swap(order[pool[i]], order[pool[random.below(i + 1)]]);
@@ -47,8 +46,7 @@ LabelPermutations::LabelPermutations(const Indices& labels, const Indices& indiv
 Indices LabelPermutations::operator()(int number) const {
   if (number == 0) return pick(cell_labels_, cell_);
   Random random(seed_, "label permutation", number);
-  return pick(pick(cell_labels_, shuffled_in_pools(pools_, std::ssize(cell_labels_), random)),
-              cell_);
+  return pick(shuffled_in_pools(pools_, cell_labels_, random), cell_);
 }
 
 RowPermutations::RowPermutations(const Indices& block, Blocks blocks, std::uint64_t seed)
@@ -62,9 +60,9 @@ RowPermutations::RowPermutations(const Indices& block, Blocks blocks, std::uint6
 Indices RowPermutations::operator()(int number) const {
   if (number == 0) return first_indices(rows_);
   Random random(seed_, "row permutation", number);
-  Indices within = shuffled_in_pools(members_, rows_, random);
+  Indices within = shuffled_in_pools(members_, first_indices(rows_), random);
   if (pools_.empty()) return within;
-  const Indices source = shuffled_in_pools(pools_, std::ssize(members_), random);
+  const Indices source = shuffled_in_pools(pools_, first_indices(std::ssize(members_)), random);
   Indices order(rows_);
   for (std::size_t block = 0; block < members_.size(); ++block) {
     for (std::size_t i = 0; i < members_[block].size(); ++i) {
@@ -74,13 +72,24 @@ Indices RowPermutations::operator()(int number) const {
   return order;
 }
 
+double permuted_product(const MatrixD& A, const MatrixD& B, const Indices& order) {
+  double sum = 0;
+  for (Index i = 1; i < A.rows(); ++i) {
+    const double* a = &A(i, 0);
+    const double* b = &B(order[i], 0);
+#pragma omp simd reduction(+ : sum)
+    for (Index j = 0; j < i; ++j) sum += a[j] * b[order[j]];
+  }
+  return sum;
+}
+
 PermutationTest permutation_test(const VectorD& statistics) {
   constexpr double rounding = 1e-9;
   const double observed = statistics[0];
   const Index reached = (statistics.array() >= observed - rounding * std::abs(observed)).count();
   return {.observed = observed,
           .p = static_cast<double>(reached) / static_cast<double>(statistics.size()),
-          .null_mean = statistics.tail(statistics.size() - 1).mean()};
+          .null_mean = statistics.size() > 1 ? statistics.tail(statistics.size() - 1).mean() : 0};
 }
 
 std::vector<double> holm_p_values(const std::vector<double>& p) {

@@ -4,14 +4,13 @@
 #include <cmath>
 
 #include "morphvq/base/dense.hpp"
+#include "morphvq/stats/group_products.hpp"
 #include "morphvq/stats/labels.hpp"
 
 namespace morphvq {
 namespace {
 
 constexpr double negligible_share = 1e-12;
-
-MatrixD about_mean(const MatrixD& rows) { return centred_by(Indices(rows.rows(), 0), rows); }
 
 /// All distances, centred and scaled to a unit sum of squares over the pairs; zero on the diagonal.
 std::optional<MatrixD> standardised_distances(const MatrixD& rows) {
@@ -31,66 +30,50 @@ std::optional<MatrixD> standardised_distances(const MatrixD& rows) {
   return D;
 }
 
-/// Σ A(i, j) B(order[i], order[j]) over j < i.
-double permuted_product(const MatrixD& A, const MatrixD& B, const Indices& order) {
-  double sum = 0;
-  for (Index i = 1; i < A.rows(); ++i) {
-    const double* a = &A(i, 0);
-    const double* b = &B(order[i], 0);
-#pragma omp simd reduction(+ : sum)
-    for (Index j = 0; j < i; ++j) sum += a[j] * b[order[j]];
-  }
-  return sum;
-}
-
 /// The groups' share of the variance of the rows' distances from their group's mean.
 class DispersionShare {
  public:
-  DispersionShare(const MatrixD& rows, int groups)
-      : gram_(row_gram(about_mean(rows))), members_(groups), with_mean_(rows.rows()) {}
+  DispersionShare(VectorD squares, int groups) : squares_(std::move(squares)), groups_(groups) {}
 
-  double operator()(const Indices& labels) {
-    for (Indices& members : members_) members.clear();
-    for (int row = 0; row < gram_.rows(); ++row) members_[labels[row]].push_back(row);
-    double sum = 0;
-    double squares = 0;
-    double group_squares = 0;
-    for (const Indices& members : members_) {
-      const auto n = static_cast<double>(members.size());
-      const double mean_square = multiply_with_mean(members);
-      double group_sum = 0;
-      for (const int i : members) {
-        const double square =
-            std::max(gram_(i, i) - 2 * with_mean_[i] + mean_square, 0.0) * n / std::max(n - 1, 1.0);
-        group_sum += std::sqrt(square);
-        squares += square;
-      }
-      sum += group_sum;
-      group_squares += group_sum * group_sum / n;
+  double operator()(const Indices& labels, std::span<const double> with_mean) {
+    std::fill(groups_.begin(), groups_.end(), Group());
+    for (std::size_t i = 0; i < labels.size(); ++i) {
+      groups_[labels[i]].count += 1;
+      groups_[labels[i]].mean_square += with_mean[i];
     }
-    const double common = sum * sum / static_cast<double>(gram_.rows());
+    for (Group& group : groups_) {
+      group.mean_square /= group.count;
+      group.correction = group.count / std::max(group.count - 1, 1.0);
+    }
+    double squares = 0;
+    for (Index i = 0; i < squares_.size(); ++i) {
+      Group& group = groups_[labels[i]];
+      const double square =
+          std::max(squares_[i] - 2 * with_mean[i] + group.mean_square, 0.0) * group.correction;
+      group.distances += std::sqrt(square);
+      squares += square;
+    }
+    double sum = 0;
+    double group_squares = 0;
+    for (const Group& group : groups_) {
+      sum += group.distances;
+      group_squares += group.distances * group.distances / group.count;
+    }
+    const double common = sum * sum / static_cast<double>(squares_.size());
     if (squares - common <= negligible_share * squares) return 0;
     return std::max(group_squares - common, 0.0) / (squares - common);
   }
 
  private:
-  /// Keeps each member's product with the members' mean, and returns the mean's with itself.
-  double multiply_with_mean(const Indices& members) {
-    const auto n = static_cast<double>(members.size());
-    double mean_square = 0;
-    for (const int i : members) {
-      const double* products = &gram_(i, 0);
-      double sum = 0;
-      for (const int j : members) sum += products[j];
-      with_mean_[i] = sum / n;
-      mean_square += with_mean_[i] / n;
-    }
-    return mean_square;
-  }
+  struct Group {
+    double count = 0;
+    double mean_square = 0;  ///< The mean's product with itself.
+    double correction = 1;
+    double distances = 0;
+  };
 
-  MatrixD gram_;
-  std::vector<Indices> members_;
-  VectorD with_mean_;
+  VectorD squares_;
+  std::vector<Group> groups_;
 };
 
 }  // namespace
@@ -121,17 +104,17 @@ Disparity disparity(const MatrixD& rows, const Indices& labels) {
   return result;
 }
 
-DispersionTest dispersion_test(const MatrixD& rows, const Indices& labels,
-                               const Indices& individual, int permutations, std::uint64_t seed) {
+DispersionTest dispersion_test(MatrixD rows, const Indices& labels, const Indices& individual,
+                               int permutations, std::uint64_t seed) {
   const int groups = label_count(labels);
-  const LabelPermutations shuffles(labels, individual, seed);
-  DispersionShare share_under(rows, groups);
-  VectorD shares(permutations + 1);
-  for (int k = 0; k <= permutations; ++k) shares[k] = share_under(shuffles(k));
+  const GroupProducts products(std::move(rows));
+  const VectorD shares = products.permuted({labels, individual, seed}, permutations,
+                                           DispersionShare(products.squares(), groups));
   DispersionTest test{std::nullopt, permutation_test(shares).p};
   constexpr double all_but_rounding = 1 - 1e-9;
   if (shares[0] < all_but_rounding) {
-    test.f = shares[0] / (1 - shares[0]) * static_cast<double>(rows.rows() - groups) / (groups - 1);
+    test.f = shares[0] / (1 - shares[0]) * static_cast<double>(std::ssize(labels) - groups) /
+             (groups - 1);
   }
   return test;
 }

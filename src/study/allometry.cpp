@@ -18,20 +18,36 @@ struct SizeCorrection {
   }
 };
 
+/// Principal components. Of a large matrix only the columns of most variance are turned, and the
+/// others follow as they are, which keeps distances exact without a cubic cost.
+Matrix residual_components(const MatrixD& residuals) {
+  constexpr Index most_turned = 1000;
+  if (std::min(residuals.rows() - 1, residuals.cols()) <= most_turned) {
+    return principal_components(residuals).scores.cast<float>();
+  }
+  const MatrixD sorted = residuals(Eigen::all, columns_by_variance(residuals));
+  Matrix scores = sorted.cast<float>();
+  scores.leftCols(most_turned) =
+      principal_components(sorted.leftCols(most_turned)).scores.cast<float>();
+  return scores;
+}
+
 SizeCorrection correct_for_size(const Study& study, const Sample& sample) {
-  const Indices one_group(sample.specimens.size(), 0);
-  const MatrixD shapes = centred_by(one_group, sample.scores());
-  const MatrixD sizes =
-      centred_by(one_group, log_centroid_sizes(study, sample.specimens)).normalized();
+  MatrixD shapes = about_mean(sample.scores());
+  const MatrixD sizes = about_mean(log_centroid_sizes(study, sample.specimens)).normalized();
   const MatrixD slope = transposed_times(sizes, shapes);
-  return {times_transposed(shapes, slope.normalized()),
-          principal_components(shapes - times(sizes, slope)).scores.cast<float>()};
+  const VectorD regression_scores = times_transposed(shapes, slope.normalized());
+  for (Index row = 0; row < shapes.rows(); ++row) shapes.row(row) -= sizes(row, 0) * slope;
+  return {regression_scores, residual_components(shapes)};
 }
 
 void add_size_corrections(const Communicator& comm, const Study& study,
                           const std::vector<Sample>& samples, Findings& findings) {
-  auto corrections = compute_everywhere(comm, samples.size(),
-                                        [&](int i) { return correct_for_size(study, samples[i]); });
+  auto corrections =
+      compute_own(comm, samples.size(), [&](int i) { return correct_for_size(study, samples[i]); });
+  // Only the root writes them, and they are as large as the scores.
+  ShapeExchange(comm, first_indices(comm.is_root() ? std::ssize(samples) : 0)).fetch(corrections);
+  if (!comm.is_root()) return;
   ResultTable table{"statistics/sizes.csv",
                     "",
                     "",
@@ -62,7 +78,9 @@ void add_allometry(const Communicator& comm, const Study& study, Findings& findi
   const auto fits = compute_everywhere(comm, samples.size(), [&](int i) {
     const Sample& sample = samples[i];
     const AnovaModel model{
-        {{log_centroid_sizes(study, sample.specimens), {}}}, sample.individual, sample.individual};
+        {{Indices(sample.specimens.size(), 0), log_centroid_sizes(study, sample.specimens), {}}},
+        sample.individual,
+        sample.individual};
     return fit_model(study, model, sample.scores());
   });
   if (fits.empty() || !fits.front().tests.front()) {

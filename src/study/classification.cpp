@@ -10,6 +10,8 @@ namespace {
 
 /// Bounds each fold's eigenproblem, which would otherwise grow with the cube of the collection.
 constexpr Index most_classified_columns = 600;
+/// Bounds the shuffles, each of which costs as much as the classification itself.
+constexpr int most_shuffled_specimens = 1000;
 
 struct ClassifiedSample {
   const GroupedSample& sample;
@@ -34,22 +36,19 @@ int classifier_permutations(const Study& study) {
 MatrixD classified_rows(const Sample& sample) {
   MatrixD rows = sample.scores();
   if (rows.cols() <= most_classified_columns) return rows;
-  const VectorD squares = centred_by(Indices(rows.rows(), 0), rows).colwise().squaredNorm();
-  Indices columns = first_indices(rows.cols());
-  std::stable_sort(columns.begin(), columns.end(),
-                   [&](int a, int b) { return squares[a] > squares[b]; });
+  Indices columns = columns_by_variance(rows);
   columns.resize(most_classified_columns);
-  return pick_rows(rows.transpose(), columns).transpose();
+  return rows(Eigen::all, columns);
 }
 
 std::vector<ClassifiedSample> cross_validate(const Communicator& comm, const Study& study,
-                                             const std::vector<GroupedSample>& samples) {
+                                             const std::vector<GroupedSample>& samples,
+                                             int permutations) {
   std::vector<ClassifiedSample> results;
   std::vector<MatrixD> rows;
   std::vector<std::pair<std::size_t, int>> folds;
   for (const GroupedSample& sample : samples) {
-    results.push_back(
-        {sample, {sample.labels, sample.individual, classifier_permutations(study), study.seed}});
+    results.push_back({sample, {sample.labels, sample.individual, permutations, study.seed}});
     for (const int fold : first_indices(results.back().fold_count())) {
       folds.emplace_back(rows.size(), fold);
     }
@@ -72,14 +71,58 @@ std::vector<ClassifiedSample> cross_validate(const Communicator& comm, const Stu
   return results;
 }
 
+bool is_too_large_to_shuffle(const GroupedSample& sample) {
+  return std::ssize(sample.specimens) > most_shuffled_specimens;
+}
+
+GroupedSample shuffled_part(const Study& study, const GroupedSample& sample) {
+  const Indices rows =
+      stratified_sample(sample.labels, sample.individual, most_shuffled_specimens, study.seed);
+  return {sample_of(study, *sample.space, pick(sample.specimens, rows)), sample.groups,
+          pick(sample.labels, rows)};
+}
+
+/// Accuracies are always those of all specimens. In a large study, a part of them is classified
+/// again beside its own shuffles, which gives the chance levels and an exact p.
+std::vector<ClassifiedSample> classify(const Communicator& comm, const Study& study,
+                                       const std::vector<GroupedSample>& samples) {
+  const int permutations = classifier_permutations(study);
+  if (!is_too_large_to_shuffle(samples.front())) {
+    return cross_validate(comm, study, samples, permutations);
+  }
+  std::vector<GroupedSample> parts;
+  parts.reserve(samples.size());
+  for (const GroupedSample& sample : samples) parts.push_back(shuffled_part(study, sample));
+  const std::vector<ClassifiedSample> shuffled = cross_validate(comm, study, parts, permutations);
+  std::vector<ClassifiedSample> results = cross_validate(comm, study, samples, 0);
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    for (std::size_t c = 0; c < classifier_names.size(); ++c) {
+      for (const auto test : {&ClassifierScore::accuracy, &ClassifierScore::balanced}) {
+        (results[i].scores[c].*test).p = (shuffled[i].scores[c].*test).p;
+        (results[i].scores[c].*test).null_mean = (shuffled[i].scores[c].*test).null_mean;
+      }
+    }
+  }
+  return results;
+}
+
+/// "24 shuffles of the labels"
+std::string shuffles_in_words(const Study& study, const GroupedSample& first) {
+  return fmt::format("{} shuffles of the labels{}", classifier_permutations(study),
+                     is_too_large_to_shuffle(first)
+                         ? fmt::format(" of {} specimens drawn at random",
+                                       shuffled_part(study, first).labels.size())
+                         : "");
+}
+
 ResultTable accuracy_table(const Study& study, const std::vector<ClassifiedSample>& results) {
   ResultTable table{
       "classification.csv",
       fmt::format("Classification by {}", study.group_by),
       fmt::format("The share of held-out specimens that were put in the right group: its mean and "
                   "standard deviation over the folds. Balanced accuracy weighs the groups equally. "
-                  "Chance and p come from {} shuffles of the labels.",
-                  classifier_permutations(study)),
+                  "Chance and p come from {}.",
+                  shuffles_in_words(study, results.front().sample)),
       {"variables", "classifier", "accuracy", "sd", "chance", "p", "balanced_accuracy",
        "balanced_chance", "balanced_p", "folds", "components"},
       {}};
@@ -162,9 +205,9 @@ void describe_classification(const Study& study, const ClassifiedSample& first,
       "cross-validation. Within each fold, the principal components that held 95% of the variance "
       "were the input to multinomial logistic regression with a ridge penalty, linear discriminant "
       "analysis with shrinkage (Ledoit and Wolf 2004), Gaussian naive Bayes and k-means. Chance "
-      "levels came from {} permutations that kept the folds stratified.",
+      "levels came from {}, which kept the folds stratified.",
       first.sample.specimens.size(), first.sample.groups.size(), study.group_by, first.fold_count(),
-      classifier_permutations(study)));
+      shuffles_in_words(study, first.sample)));
   if (first.sample.space->components.scores.cols() > most_classified_columns) {
     findings.methods.push_back(fmt::format(
         "Those components were sought within the {} largest of the whole collection, which depend "
@@ -180,7 +223,7 @@ void describe_classification(const Study& study, const ClassifiedSample& first,
 
 void add_classification(const Communicator& comm, const Study& study,
                         const std::vector<GroupedSample>& samples, Findings& findings) {
-  const std::vector<ClassifiedSample> results = cross_validate(comm, study, samples);
+  const std::vector<ClassifiedSample> results = classify(comm, study, samples);
   findings.tables.push_back(accuracy_table(study, results));
   findings.tables.push_back(confusion_table(results));
   findings.tables.push_back(predictions_table(study, results));

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "model_columns.hpp"
 #include "morphvq/base/error.hpp"
 #include "morphvq/stats/labels.hpp"
 #include "specimen_table.hpp"
@@ -227,6 +228,19 @@ void read_covariates(const SpecimenTable& table, std::vector<std::string> factor
   }
 }
 
+/// Only a single term is fitted without a dense matrix of specimens by levels.
+void check_model_size(const Study& study) {
+  constexpr Index most_entries = 5'000'000;
+  if (study.model.size() < 2) return;
+  const Index allowed = most_entries / std::ssize(study.studied);
+  if (const int columns = count_model_columns(study); columns > allowed) {
+    throw InputError(fmt::format(
+        "--model has {} levels in all its terms, but {} specimens allow only {}. Drop a term, test "
+        "one term alone, or choose fewer specimens with --subset.",
+        columns, study.studied.size(), allowed));
+  }
+}
+
 }  // namespace
 
 void design_study(const StudyRequest& request, const std::vector<std::string>& excluded,
@@ -242,6 +256,7 @@ void design_study(const StudyRequest& request, const std::vector<std::string>& e
   form_groups(study, findings);
   if (!request.model && !study.group_by.empty()) study.model = {{{study.group_by}}};
   read_covariates(table, formula.factors, study);
+  check_model_size(study);
 }
 
 bool has_own_reference(const Study& study) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "morphvq/io/piecewise_file.hpp"
 #include "morphvq/io/table.hpp"
 
 namespace morphvq {
@@ -37,15 +38,14 @@ std::string some_names(const std::vector<std::string>& names) {
 }
 
 void write_scores(const std::filesystem::path& folder, const ScoreTable& table) {
-  std::vector<std::string> header{"specimen"};
-  for (Index c = 1; c <= table.scores.cols(); ++c) header.push_back(fmt::format("PC{}", c));
-  CsvWriter writer(std::move(header));
-  for (Index row = 0; row < table.scores.rows(); ++row) {
-    writer.text(table.names[row]);
-    for (const float score : table.scores.row(row)) writer.number(score);
-    writer.end_row();
-  }
-  writer.save(folder / table.file);
+  const Matrix& scores = table.scores;
+  std::string header = "specimen";
+  for (Index c = 1; c <= scores.cols(); ++c) header += fmt::format(",PC{}", c);
+  write_in_pieces(Communicator::self(), folder / table.file, header + '\n',
+                  static_cast<int>(scores.rows()), [&](int row) {
+                    return csv_row(table.names[row],
+                                   std::span(scores.row(row).data(), scores.cols()));
+                  });
 }
 
 void write_tables(const std::filesystem::path& folder, const Findings& findings) {

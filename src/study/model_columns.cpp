@@ -43,14 +43,15 @@ Indices term_levels(const Study& study, const ModelTerm& term, const Indices& sp
   return levels;
 }
 
-MatrixD term_columns(const Study& study, const ModelTerm& term, const Indices& specimens) {
-  const Indices levels = term_levels(study, term, specimens);
-  MatrixD columns = indicators(levels, label_count(levels));
+/// The product of the term's covariates; empty if it has none.
+VectorD term_covariate(const Study& study, const ModelTerm& term, const Indices& specimens) {
+  VectorD product;
   for (const std::string& variable : term.variables) {
     if (!is_covariate(study, variable)) continue;
-    columns.array().colwise() *= covariate_values(study, variable, specimens).array();
+    const VectorD values = covariate_values(study, variable, specimens);
+    product = product.size() == 0 ? values : VectorD(product.cwiseProduct(values));
   }
-  return columns;
+  return product;
 }
 
 }  // namespace
@@ -80,12 +81,21 @@ std::optional<int> nested_term(const Study& study, const ModelTerms& terms, int 
   return std::nullopt;
 }
 
+int count_model_columns(const Study& study) {
+  int count = 0;
+  for (const ModelTerm& term : study.model) {
+    count += label_count(term_levels(study, term, study.studied));
+  }
+  return count;
+}
+
 AnovaModel model_columns(const Study& study, const ModelTerms& terms, const Indices& specimens) {
   AnovaModel model;
   model.cell = model.individual = pick(study.individual, specimens);
   for (int t = 0; t < std::ssize(terms); ++t) {
     const std::optional<int> nested = nested_term(study, terms, t);
-    model.terms.push_back({term_columns(study, terms[t], specimens),
+    model.terms.push_back({term_levels(study, terms[t], specimens),
+                           term_covariate(study, terms[t], specimens),
                            nested ? term_levels(study, terms[*nested], specimens) : Indices{},
                            terms[t].contains({{"individual"}})});
     for (const std::string& variable : terms[t].variables) {

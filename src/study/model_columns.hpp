@@ -18,6 +18,9 @@ using ModelTerms = std::vector<ModelTerm>;
 /// The first factor that is nested in the term, whose levels are therefore its replicates.
 [[nodiscard]] std::optional<int> nested_term(const Study& study, const ModelTerms& terms, int term);
 
+/// The levels of all the terms of Study::model together; a covariate has one.
+[[nodiscard]] int count_model_columns(const Study& study);
+
 /// For complete cases.
 [[nodiscard]] AnovaModel model_columns(const Study& study, const ModelTerms& terms,
                                        const Indices& specimens);

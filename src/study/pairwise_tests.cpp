@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "model_columns.hpp"
+#include "morphvq/stats/group_products.hpp"
 #include "morphvq/stats/labels.hpp"
 #include "morphvq/stats/variation.hpp"
 #include "sections.hpp"
@@ -35,25 +36,24 @@ struct PairModel {
   }
 };
 
-PairOutcome compare_pair(const Study& study, const GroupedSample& sample, GroupPair pair) {
-  Indices rows = first_indices(std::ssize(sample.labels));
-  std::erase_if(rows, [&](int i) {
-    return sample.labels[i] != pair.first && sample.labels[i] != pair.second;
-  });
+/// `rows` are those of the sample in two groups, rising.
+PairOutcome compare_pair(const Study& study, const GroupedSample& sample, const Indices& rows) {
   const Sample both = sample_of(study, *sample.space, pick(sample.specimens, rows));
   const Indices labels = labels_of(pick(sample.labels, rows));
-  const MatrixD scores = both.scores();
+  const MatrixD scores = in_few_columns(about_mean(both.scores()));
   const MatrixD means = means_by(labels, scores);
   PairOutcome outcome{
       (means.row(0) - means.row(1)).norm(), std::nullopt,
       dispersion_test(scores, labels, both.individual, study.permutations, study.seed).p};
   const PairModel model(study);
-  const Sample complete =
-      sample_of(study, *sample.space, complete_cases(study, model.terms, both.specimens));
-  if (!complete.specimens.empty()) {
-    outcome.means = test_term(model_columns(study, model.terms, complete.specimens), model.term,
-                              complete.scores(), study.permutations, study.seed);
-  }
+  const Indices complete = complete_cases(study, model.terms, both.specimens);
+  if (complete.empty()) return outcome;
+  Indices kept = first_indices(scores.rows());
+  std::erase_if(kept, [&](int row) {
+    return !std::binary_search(complete.begin(), complete.end(), both.specimens[row]);
+  });
+  outcome.means = test_term(model_columns(study, model.terms, complete), model.term,
+                            pick_rows(scores, kept), study.permutations, study.seed);
   return outcome;
 }
 
@@ -68,8 +68,12 @@ PairCounts add_pair_rows(const Communicator& comm, const Study& study, const Gro
   for (int a = 0; a < std::ssize(sample.groups); ++a) {
     for (int b = a + 1; b < std::ssize(sample.groups); ++b) pairs.push_back({a, b});
   }
-  const auto outcomes = compute_everywhere(
-      comm, pairs.size(), [&](int i) { return compare_pair(study, sample, pairs[i]); });
+  const std::vector<Indices> members = members_of(sample.labels);
+  const auto outcomes = compute_everywhere(comm, pairs.size(), [&](int i) {
+    Indices rows;
+    std::ranges::merge(members[pairs[i].first], members[pairs[i].second], std::back_inserter(rows));
+    return compare_pair(study, sample, rows);
+  });
   std::vector<double> p;
   std::vector<double> disparity_p;
   for (const PairOutcome& outcome : outcomes) {

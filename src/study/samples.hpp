@@ -34,13 +34,21 @@ struct GroupedSample : Sample {
 /// One for each morphospace in which groups can be compared.
 [[nodiscard]] std::vector<GroupedSample> grouped_samples(const Study& study, Findings& findings);
 
-/// compute(0) … compute(count − 1), shared out among ranks and threads; every rank gets them all.
+/// compute(0) … compute(count − 1), shared out among ranks and threads; a rank has only its own.
+template <class Compute>
+[[nodiscard]] auto compute_own(const Communicator& comm, std::size_t count,
+                               const Compute& compute) {
+  ShapeTable<decltype(compute(0))> results(count);
+  const Indices mine = owned_shapes(comm, count);
+  parallel_for(mine.size(), [&](int i) { results[mine[i]] = compute(mine[i]); });
+  return results;
+}
+
+/// The same, but every rank gets them all.
 template <class Compute>
 [[nodiscard]] auto compute_everywhere(const Communicator& comm, std::size_t count,
                                       const Compute& compute) {
-  std::vector<decltype(compute(0))> results(count);
-  const Indices mine = owned_shapes(comm, count);
-  parallel_for(mine.size(), [&](int i) { results[mine[i]] = compute(mine[i]); });
+  auto results = compute_own(comm, count, compute);
   share_with_all(comm, results);
   return results;
 }

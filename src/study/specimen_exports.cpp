@@ -4,12 +4,12 @@
 
 #include "morphvq/io/landmark_writers.hpp"
 #include "morphvq/io/mesh_writer.hpp"
+#include "morphvq/io/piecewise_file.hpp"
 #include "morphvq/io/table.hpp"
 #include "morphvq/mesh/snapping.hpp"
 #include "morphvq/parallel/shape_exchange.hpp"
 #include "morphvq/parallel/shared_errors.hpp"
 #include "morphvq/parallel/threads.hpp"
-#include "morphvq/stats/labels.hpp"
 #include "morphvq/study/exports.hpp"
 
 namespace morphvq {
@@ -18,13 +18,46 @@ namespace {
 /// What the tables of the whole collection need of a specimen.
 struct ExportedSpecimen {
   Frame frame;
-  Points dense;  ///< On the file's mesh, in its frame.
-
-  static void fields(auto& self, auto&& visit) {
-    visit("frame", self.frame);
-    visit("dense", self.dense);
-  }
+  LandmarkSet dense;  ///< On the file's mesh, in its frame.
 };
+
+LandmarkSet in_common_frame(const ExportedSpecimen& specimen) {
+  LandmarkSet set = specimen.dense;
+  // Seven decimals keep all that the single-precision analysis knows, in half the text.
+  for (auto point : set.points.rowwise()) {
+    point = (1e7 * specimen.frame.to_common(point)).array().round() / 1e7;
+  }
+  return set;
+}
+
+std::string transform_row(const ExportedSpecimen& specimen) {
+  const Frame& frame = specimen.frame;
+  MatrixD T = MatrixD::Identity(4, 4);
+  T.topLeftCorner<3, 3>() = frame.pose.transpose() / frame.scale;
+  T.topRightCorner<3, 1>() = frame.to_common(Point::Zero()).transpose();
+  return csv_row(specimen.dense.specimen, std::span<const double>(T.data(), T.size()));
+}
+
+/// Each rank spells out its own specimens. Collective.
+void write_collection(const Communicator& comm, const ShapeTable<ExportedSpecimen>& specimens,
+                      const std::filesystem::path& folder) {
+  const auto write = [&](const char* name, const std::string& head, const auto& row) {
+    write_in_pieces(comm, folder / name, head, static_cast<int>(specimens.size()),
+                    [&](int i) { return row(specimens[i]); });
+  };
+  std::string entries = "specimen";
+  for (int entry = 0; entry < 16; ++entry) {
+    entries += fmt::format(",m{}{}", 1 + entry / 4, 1 + entry % 4);
+  }
+  write("transforms.csv", entries + '\n', transform_row);
+  // Only the root's header counts, and it owns the first specimen.
+  const std::string header = wide_csv_header(specimens.front().dense.points.rows());
+  write("dense.tps", "", [](const auto& one) { return tps_record(one.dense); });
+  write("dense.csv", header, [](const auto& one) { return wide_csv_row(one.dense); });
+  write("dense_aligned.tps", "", [](const auto& one) { return tps_record(in_common_frame(one)); });
+  write("dense_aligned.csv", header,
+        [](const auto& one) { return wide_csv_row(in_common_frame(one)); });
+}
 
 class SpecimenExporter {
  public:
@@ -48,49 +81,10 @@ class SpecimenExporter {
     for (auto vertex : mesh.vertices.rowwise()) vertex = frame.to_common(vertex);
     if (frame.pose.determinant() < 0) mesh.faces.col(1).swap(mesh.faces.col(2));
     write_ply(folder_ / "aligned" / (set.specimen + ".ply"), mesh);
-    return {frame, std::move(set.points)};
-  }
-
-  void write_collection(ShapeTable<ExportedSpecimen> specimens) const {
-    write_transforms(specimens);
-    std::vector<LandmarkSet> sets;
-    for (std::size_t i = 0; i < size(); ++i) {
-      sets.push_back({names_[i], {}, std::move(specimens[i].dense)});
-    }
-    write_dense("dense", sets);
-    for (std::size_t i = 0; i < size(); ++i) {
-      // Seven decimals keep all that the single-precision analysis knows, in half the text.
-      for (auto point : sets[i].points.rowwise()) {
-        point = (1e7 * specimens[i].frame.to_common(point)).array().round() / 1e7;
-      }
-    }
-    write_dense("dense_aligned", sets);
+    return {frame, {set.specimen, {}, std::move(set.points)}};
   }
 
  private:
-  void write_dense(const std::string& stem, const std::vector<LandmarkSet>& sets) const {
-    write_tps(folder_ / (stem + ".tps"), sets);
-    write_wide_csv(folder_ / (stem + ".csv"), sets);
-  }
-
-  void write_transforms(const ShapeTable<ExportedSpecimen>& specimens) const {
-    std::vector<std::string> header{"specimen"};
-    for (int entry = 0; entry < 16; ++entry) {
-      header.push_back(fmt::format("m{}{}", 1 + entry / 4, 1 + entry % 4));
-    }
-    CsvWriter table(header);
-    for (std::size_t i = 0; i < size(); ++i) {
-      const Frame& frame = specimens[i].frame;
-      Eigen::Matrix4d T = Eigen::Matrix4d::Identity();
-      T.topLeftCorner<3, 3>() = frame.pose.transpose() / frame.scale;
-      T.topRightCorner<3, 1>() = frame.to_common(Point::Zero());
-      table.text(names_[i]);
-      for (const double entry : T.reshaped<Eigen::RowMajor>()) table.number(entry);
-      table.end_row();
-    }
-    table.save(folder_ / "transforms.csv");
-  }
-
   const Store& analysis_;
   std::vector<std::string> names_;
   std::filesystem::path folder_;
@@ -107,8 +101,7 @@ void export_specimens(const Communicator& comm, const Store& analysis,
     parallel_for(owned.size(),
                  [&](int i) { specimens[owned[i]] = exporter.write_specimen(owned[i]); });
   });
-  ShapeExchange(comm, first_indices(comm.is_root() ? std::ssize(specimens) : 0)).fetch(specimens);
-  if (comm.is_root()) exporter.write_collection(std::move(specimens));
+  write_collection(comm, specimens, folder / exports_folder);
 }
 
 }  // namespace morphvq

@@ -6,6 +6,8 @@
 
 #include "morphvq/stats/anova.hpp"
 #include "morphvq/stats/cross_validation.hpp"
+#include "morphvq/stats/group_products.hpp"
+#include "morphvq/stats/kmeans.hpp"
 #include "morphvq/stats/labels.hpp"
 #include "morphvq/stats/logistic.hpp"
 #include "morphvq/stats/pca.hpp"
@@ -42,7 +44,7 @@ Indices cycle_of(int period, int rows) {
 }
 
 AnovaTerm factor_term(const Indices& levels, const Indices& replicates = {}) {
-  return {indicators(levels, label_count(levels)), replicates};
+  return {levels, {}, replicates};
 }
 
 AnovaModel model_of(std::vector<AnovaTerm> terms, const Indices& individual) {
@@ -128,6 +130,48 @@ TEST(Anova, BalancedDesignsGiveTheTextbookRatios) {
   EXPECT_NEAR(ratio(sides, 2, 3), 1, 1e-9);
 }
 
+TEST(GroupProducts, AreThoseOfEachRowWithTheMeanOfItsGroup) {
+  Random random(1, "products");
+  for (const int groups : {2, 5}) {
+    for (const int columns : {3, 37, 90}) {
+      MatrixD rows = noise(30, columns, random).array() + 5;
+      rows.row(7) = rows.row(3);
+      const MatrixD X = about_mean(rows);
+      const auto largest_error = [&](const Indices& labels, std::span<const double> products) {
+        const VectorD expected =
+            pick_rows(means_by(labels, X), labels).cwiseProduct(X).rowwise().sum();
+        return (Eigen::Map<const VectorD>(products.data(), 30) - expected).cwiseAbs().maxCoeff();
+      };
+      const LabelPermutations shuffles(cycle_of(groups, 30), first_indices(30), 1);
+      EXPECT_LT(GroupProducts(rows).permuted(shuffles, 140, largest_error).maxCoeff(), 1e-10);
+    }
+  }
+}
+
+// A constant covariate changes nothing but the way of computing: by a basis, or by a projection.
+TEST(Anova, AFactorAloneIsTestedAsInAnyOtherModel) {
+  Random random(1, "one way");
+  const Indices individual = runs_of(Indices(80, 2));
+  for (const int groups : {3, 40}) {
+    const Indices levels = pick(cycle_of(groups, 80), individual);
+    const MatrixD shapes = noise(160, 50, random);
+    const AnovaModel alone = model_of({factor_term(levels)}, individual);
+    const AnovaModel general = model_of({{levels, VectorD::Ones(160), {}}}, individual);
+    const TermTest quick = test_term(alone, 0, shapes, 999, 1).value();
+    const TermTest slow = test_term(general, 0, shapes, 999, 1).value();
+    EXPECT_NEAR(quick.f, slow.f, 1e-9);
+    EXPECT_EQ(quick.stratum, slow.stratum);
+    EXPECT_EQ(quick.error_df, slow.error_df);
+    // Two estimates, whose difference has a standard error of 0.022 at most.
+    EXPECT_NEAR(quick.p, slow.p, 0.08);
+    for (const int part : {0, 1}) {
+      EXPECT_EQ(sums_of_squares(alone, shapes)[part].df, sums_of_squares(general, shapes)[part].df);
+      EXPECT_NEAR(sums_of_squares(alone, shapes)[part].ss,
+                  sums_of_squares(general, shapes)[part].ss, 1e-8);
+    }
+  }
+}
+
 TEST(Anova, TermsWithNothingToTestHaveNoTest) {
   Random random(1, "untestable");
   const Indices group = runs_of({3, 3});
@@ -143,7 +187,8 @@ TEST(UniformP, GroupsBesideAStrongCovariate) {
   EXPECT_TRUE(are_uniform([&](Random& random, int seed) {
     const MatrixD size = noise(24, 1, random) + effects_of(group, 1, random);
     const MatrixD shapes = noise(24, 30, random) + 3 * size * noise(1, 30, random);
-    const AnovaModel model = model_of({{size, {}}, factor_term(group)}, first_indices(24));
+    const AnovaModel model =
+        model_of({{Indices(24, 0), size, {}}, factor_term(group)}, first_indices(24));
     return test_term(model, 1, shapes, 99, seed)->p;
   }));
 }
@@ -229,6 +274,23 @@ TEST(Folds, AreStratifiedAndKeepIndividualsWhole) {
   EXPECT_EQ(label_count(crossed(individual, folds)), 35);
   EXPECT_EQ(label_count(crossed(labels, folds)), 11 + 11 + 2);
   EXPECT_EQ(label_count(stratified_folds(runs_of({4, 2}), first_indices(6), 1)), 4);
+}
+
+TEST(Folds, ASampleKeepsTheProportionsAndTwoWholeIndividualsOfEachLabel) {
+  const Indices individual = runs_of(Indices(500, 2));
+  const Indices labels = pick(runs_of({400, 97, 3}), individual);
+  const Indices rows = stratified_sample(labels, individual, 100, 1);
+  EXPECT_EQ(pick(labels, rows), runs_of({80, 20, 4}));
+  EXPECT_EQ(distinct_labels(pick(individual, rows)).size(), 52);
+}
+
+TEST(Kmeans, CentresOfManyRowsAreTheMeansOfAllTheirMembers) {
+  Random random(1, "many rows");
+  const Indices labels = cycle_of(4, 3000);
+  const MatrixD rows = 20 * effects_of(labels, 5, random) + noise(3000, 5, random);
+  const MatrixD centres = kmeans_centres(rows, 4, random);
+  const MatrixD means = means_by(labels, rows);
+  EXPECT_TRUE(pick_rows(centres, nearest_centres(means, centres)).isApprox(means, 1e-12));
 }
 
 TEST(Classifiers, SeparateDistantGroupsEvenOfIdenticalRows) {

@@ -21,4 +21,9 @@ void write_tps(const std::filesystem::path& file, const std::vector<LandmarkSet>
 /// `specimen,x1,y1,z1,x2,…`, on the same terms as write_tps().
 void write_wide_csv(const std::filesystem::path& file, const std::vector<LandmarkSet>& sets);
 
+// The parts of those two files, for writers that do not hold all the sets.
+[[nodiscard]] std::string tps_record(const LandmarkSet& set);
+[[nodiscard]] std::string wide_csv_header(Index points);
+[[nodiscard]] std::string wide_csv_row(const LandmarkSet& set);
+
 }  // namespace morphvq

@@ -1,6 +1,7 @@
 #pragma once
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -67,5 +68,9 @@ class CsvWriter {
   std::string content_;
   std::size_t cells_in_row_ = 0;
 };
+
+/// One whole row of a name and numbers, as CsvWriter would write it.
+[[nodiscard]] std::string csv_row(std::string_view name, std::span<const float> numbers);
+[[nodiscard]] std::string csv_row(std::string_view name, std::span<const double> numbers);
 
 }  // namespace morphvq

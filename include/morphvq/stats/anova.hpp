@@ -8,8 +8,11 @@
 
 namespace morphvq {
 
+/// A column for each level, which holds the covariate on that level's rows and zero elsewhere.
+/// Columns that earlier ones explain are dropped.
 struct AnovaTerm {
-  MatrixD columns;  ///< (rows, any); those that earlier columns explain are dropped.
+  Indices levels;     ///< Of each row, without gaps.
+  VectorD covariate;  ///< Of each row; empty for a factor, as if it were one.
   /// The levels of a term nested in this one, which are then its replicates; or empty.
   Indices replicates;
   bool names_individuals = false;
@@ -54,7 +57,8 @@ struct SumOfSquares {
 /// Sekora and Adams 2015). Where rows are not independent, the test is made on the unweighted means
 /// of the units that are, or within individuals for a term that varies mostly there. In a balanced
 /// design, F is then the usual ratio of mean squares. Empty if the term or its error has no
-/// degrees of freedom, or nothing is left to explain.
+/// degrees of freedom, or nothing is left to explain. A model of one factor costs the same for any
+/// number of levels.
 [[nodiscard]] std::optional<TermTest> test_term(const AnovaModel& model, int term,
                                                 const MatrixD& response, int permutations,
                                                 std::uint64_t seed);

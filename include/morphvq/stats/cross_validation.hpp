@@ -12,6 +12,11 @@ namespace morphvq {
 [[nodiscard]] Indices stratified_folds(const Indices& labels, const Indices& individual,
                                        std::uint64_t seed);
 
+/// About `count` of the rows, rising, with the labels in the same proportions. Individuals are
+/// taken whole, and each label keeps two.
+[[nodiscard]] Indices stratified_sample(const Indices& labels, const Indices& individual, int count,
+                                        std::uint64_t seed);
+
 /// The classes predicted for the rows of one fold, by classifier and then by arrangement.
 struct FoldPredictions {
   int components = 0;

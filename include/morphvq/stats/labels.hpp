@@ -13,9 +13,8 @@ namespace morphvq {
 /// The values at those positions.
 template <class T>
 [[nodiscard]] std::vector<T> pick(const std::vector<T>& values, const Indices& positions) {
-  std::vector<T> picked;
-  picked.reserve(positions.size());
-  for (const int position : positions) picked.push_back(values[position]);
+  std::vector<T> picked(positions.size());
+  for (std::size_t i = 0; i < picked.size(); ++i) picked[i] = values[positions[i]];
   return picked;
 }
 
@@ -34,6 +33,9 @@ template <class T>
   return labels;
 }
 
+/// The same for numbers, more quickly.
+[[nodiscard]] Indices labels_of(const Indices& values);
+
 /// Those that occur, rising.
 [[nodiscard]] Indices distinct_labels(Indices labels);
 
@@ -50,7 +52,13 @@ template <class T>
 [[nodiscard]] MatrixD means_by(const Indices& labels, const MatrixD& rows);
 
 /// Each row less the mean of the rows with its label.
-[[nodiscard]] MatrixD centred_by(const Indices& labels, const MatrixD& rows);
+[[nodiscard]] MatrixD centred_by(const Indices& labels, MatrixD rows);
+
+/// Each row less the mean of all.
+[[nodiscard]] MatrixD about_mean(MatrixD rows);
+
+/// The columns by falling variance.
+[[nodiscard]] Indices columns_by_variance(const MatrixD& rows);
 
 /// (rows, count): 1 where the row has that label.
 [[nodiscard]] MatrixD indicators(const Indices& labels, int count);

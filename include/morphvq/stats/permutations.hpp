@@ -46,11 +46,14 @@ class RowPermutations {
   std::uint64_t seed_;
 };
 
+/// Σ A(i, j) B(order[i], order[j]) over j < i.
+[[nodiscard]] double permuted_product(const MatrixD& A, const MatrixD& B, const Indices& order);
+
 /// A statistic beside its distribution under permutation.
 struct PermutationTest {
   double observed = 0;
   double p = 1;          ///< The share of all arrangements that are at least as large.
-  double null_mean = 0;  ///< Over the shuffled ones.
+  double null_mean = 0;  ///< Over the shuffled ones, if there are any.
 };
 
 /// `statistics[0]` is the observed one. Values that differ only by rounding count as ties.

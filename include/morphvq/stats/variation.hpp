@@ -27,7 +27,7 @@ struct DispersionTest {
 
 /// Whether groups differ in their rows' distances from the group's mean, each times √(n / (n − 1))
 /// (Anderson 2006). Every shuffle finds the means anew, which keeps the test exact in small groups.
-[[nodiscard]] DispersionTest dispersion_test(const MatrixD& rows, const Indices& labels,
+[[nodiscard]] DispersionTest dispersion_test(MatrixD rows, const Indices& labels,
                                              const Indices& individual, int permutations,
                                              std::uint64_t seed);
 
