@@ -11,6 +11,7 @@
 #include <filesystem>
 #include <mutex>
 
+#include "morphvq/parallel/peak_memory.hpp"
 #include "morphvq/parallel/stop.hpp"
 #include "morphvq/parallel/threads.hpp"
 #include "morphvq/parallel/traffic.hpp"
@@ -25,12 +26,6 @@ bool writes_to_terminal() {
   const std::string target =
       std::filesystem::read_symlink(fmt::format("/proc/{}/fd/2", getppid()), unknown);
   return target.starts_with("/dev/pts/") || target.starts_with("/dev/tty");
-}
-
-double peak_mib() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return static_cast<double>(usage.ru_maxrss) / 1024;
 }
 
 /// With the copies that this process has forked.
