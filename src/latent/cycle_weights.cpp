@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <iterator>
+#include <set>
 
 #include "morphvq/base/dense.hpp"
 #include "morphvq/base/median.hpp"
@@ -66,63 +68,152 @@ std::vector<Cycle> cycles_of_rank(const Communicator& comm, int shape_count,
 VectorD sum_over_cycles(const Communicator& comm, int map_count, const std::vector<Cycle>& cycles,
                         auto value) {
   VectorD sums = VectorD::Zero(map_count);
-  for (std::size_t c = 0; c < cycles.size(); ++c) {
-    const double term = value(c);
-    for (const int map : cycles[c].maps) sums[map] += term;
+  for (const Cycle& cycle : cycles) {
+    for (const int map : cycle.maps) sums[map] += value(cycle);
   }
   comm.sum(std::span(sums.data(), map_count));
   return sums;
 }
 
 struct BlameObjective {
-  VectorD counts;  ///< Of each map's cycles.
   VectorD prices;  ///< Zero for a map on no cycle, and for all if no cycle costs anything.
+  VectorD guess;   ///< A map's mean cycle, less the blame of two ordinary maps.
   double mean_cost = 0;
 };
 
-/// The prices are scaled so that the dual variables are of the size of the primal ones, on which
-/// the speed of the iteration depends.
+/// The prices are scaled to the size of the costs, which the solver's steps rely on.
 BlameObjective blame_objective(const Communicator& comm, int map_count,
                                const std::vector<Cycle>& cycles) {
-  const VectorD counts = sum_over_cycles(comm, map_count, cycles, [](std::size_t) { return 1.0; });
-  const VectorD costs =
-      sum_over_cycles(comm, map_count, cycles, [&](std::size_t c) { return cycles[c].cost; });
-  if (costs.sum() <= 0) return {counts, VectorD::Zero(map_count)};
+  const VectorD counts = sum_over_cycles(comm, map_count, cycles, [](const Cycle&) { return 1.0; });
+  const VectorD costs = sum_over_cycles(comm, map_count, cycles, std::mem_fn(&Cycle::cost));
+  if (costs.sum() <= 0) return {VectorD::Zero(map_count), VectorD::Zero(map_count)};
   const double mean_cost = costs.sum() / counts.sum();
   const VectorD on_cycle = counts.cwiseMin(1);
   const VectorD prices = on_cycle.cwiseQuotient(costs.cwiseMax(1e-3 * mean_cost));
-  return {counts, prices * (mean_cost * on_cycle.sum() / prices.sum()), mean_cost};
+  return {prices * (mean_cost * on_cycle.sum() / prices.sum()),
+          (costs.array() / counts.array().max(1) - 2 * mean_cost / 3).max(0), mean_cost};
 }
+
+double shortfall(const Cycle& cycle, const VectorD& blame) {
+  return cycle.cost - blame[cycle.maps[0]] - blame[cycle.maps[1]] - blame[cycle.maps[2]];
+}
+
+/// The programme over the few cycles that have been found to bind, which every rank holds.
+class WorkingProgramme {
+ public:
+  explicit WorkingProgramme(const BlameObjective& objective)
+      : prices_(objective.prices), blame_(objective.guess), counts_(VectorD::Zero(blame_.size())) {}
+
+  [[nodiscard]] const VectorD& blame() const { return blame_; }
+
+  /// Takes in each map's most violated cycle, and returns the worst shortfall of those. Collective.
+  double add_violated(const Communicator& comm, const std::vector<Cycle>& cycles) {
+    std::vector<Cycle> offered;
+    for (const auto& some : comm.gather_all(most_violated(cycles))) {
+      offered.insert(offered.end(), some.begin(), some.end());
+    }
+    double worst = 0;
+    for (const Cycle& cycle : most_violated(offered)) {
+      worst = std::max(worst, shortfall(cycle, blame_));
+      taken_.insert(cycle.maps);
+      cycles_.push_back(cycle);
+      duals_.push_back(0);
+      for (const int map : cycle.maps) counts_[map] += 1;
+    }
+    return worst;
+  }
+
+  /// Chambolle and Pock's primal-dual step, reflected, and drawn ever less towards where this call
+  /// began (Halpern's iteration). The blame moves `pace` times as fast as with their diagonal
+  /// steps, and the duals that much slower. Returns the last step's largest change.
+  double iterate(int steps, double pace) {
+    const VectorD first_blame = blame_;
+    const std::vector<double> first_duals = duals_;
+    const VectorD rates = pace * counts_.cwiseMax(1).cwiseInverse();
+    const double dual_rate = 1 / (3 * pace);
+    VectorD excess = -prices_;
+    for (std::size_t c = 0; c < cycles_.size(); ++c) {
+      for (const int map : cycles_[c].maps) excess[map] += duals_[c];
+    }
+    double change = 0;
+    for (int step = 1; step <= steps; ++step) {
+      // The last step is a plain one, so that nothing ends below zero.
+      const auto advance = [last = step == steps, pull = 1.0 / (step + 1)](double from, double to,
+                                                                           double first) {
+        return last ? to : (1 - pull) * (2 * to - from) + pull * first;
+      };
+      const VectorD next = (blame_ + excess.cwiseProduct(rates)).cwiseMax(0);
+      const VectorD ahead = 2 * next - blame_;
+      change = (next - blame_).cwiseAbs().maxCoeff();
+      excess = -prices_;
+      for (std::size_t c = 0; c < cycles_.size(); ++c) {
+        const double dual = std::max(0.0, duals_[c] + dual_rate * shortfall(cycles_[c], ahead));
+        change = std::max(change, pace * std::abs(dual - duals_[c]));
+        duals_[c] = advance(duals_[c], dual, first_duals[c]);
+        for (const int map : cycles_[c].maps) excess[map] += duals_[c];
+      }
+      for (Index map = 0; map < blame_.size(); ++map) {
+        blame_[map] = advance(blame_[map], next[map], first_blame[map]);
+      }
+    }
+    return change;
+  }
+
+ private:
+  /// Ties go by the maps' numbers, so that it does not matter which rank has which cycle.
+  [[nodiscard]] std::vector<Cycle> most_violated(const std::vector<Cycle>& cycles) const {
+    std::vector<const Cycle*> worst(blame_.size());
+    VectorD most = VectorD::Zero(blame_.size());
+    for (const Cycle& cycle : cycles) {
+      const double missing = shortfall(cycle, blame_);
+      if (missing <= 0) continue;
+      for (const int map : cycle.maps) {
+        if (missing < most[map] || (missing == most[map] && worst[map]->maps < cycle.maps))
+          continue;
+        if (taken_.contains(cycle.maps)) break;
+        most[map] = missing;
+        worst[map] = &cycle;
+      }
+    }
+    std::vector<Cycle> chosen;
+    for (int map = 0; map < blame_.size(); ++map) {
+      const Cycle* cycle = worst[map];
+      const auto chose_it_before = [&](int other) { return other < map && worst[other] == cycle; };
+      if (cycle != nullptr && std::ranges::none_of(cycle->maps, chose_it_before)) {
+        chosen.push_back(*cycle);
+      }
+    }
+    return chosen;
+  }
+
+  VectorD prices_;
+  VectorD blame_;
+  VectorD counts_;  ///< Of each map's cycles among cycles_.
+  std::vector<Cycle> cycles_;
+  std::vector<double> duals_;
+  std::set<std::array<int, 3>> taken_;
+};
 
 }  // namespace
 
 VectorD blame_maps(const Communicator& comm, int map_count, const std::vector<Cycle>& cycles) {
-  const auto [counts, prices, mean_cost] = blame_objective(comm, map_count, cycles);
-  VectorD blame = VectorD::Zero(map_count);
-  if (mean_cost == 0) return blame;
-
-  // Chambolle and Pock's primal-dual iteration with diagonal steps (2011).
-  const VectorD divisors = counts.cwiseMax(1);
-  constexpr int max_iterations = 5000;
-  constexpr double settled = 1e-5;
-  std::vector<double> duals(cycles.size(), 0);
-  VectorD ahead = blame;
-  for (int iteration = 0; iteration < max_iterations; ++iteration) {
-    double shortfall = 0;
-    const VectorD demand = sum_over_cycles(comm, map_count, cycles, [&](std::size_t c) {
-      const auto [a, b, d] = cycles[c].maps;
-      const double missing = cycles[c].cost - ahead[a] - ahead[b] - ahead[d];
-      const double dual = std::max(0.0, duals[c] + missing / 3);
-      shortfall = std::max(shortfall, std::abs(dual - duals[c]));
-      return duals[c] = dual;
-    });
-    const VectorD next = (blame + (demand - prices).cwiseQuotient(divisors)).cwiseMax(0);
-    const double change = comm.max(std::max(shortfall, (next - blame).cwiseAbs().maxCoeff()));
-    ahead = 2 * next - blame;
-    blame = next;
-    if (change < settled * mean_cost) break;
+  constexpr int most_rounds = 130;
+  constexpr int steps_per_round = 50;
+  constexpr double settled = 2e-5;
+  constexpr double satisfied = 2e-4;
+  const BlameObjective objective = blame_objective(comm, map_count, cycles);
+  if (objective.mean_cost == 0) return objective.guess;
+  WorkingProgramme programme(objective);
+  // Real maps settle soonest at a slow pace. Where they differ widely in quality, the blame has
+  // far to go along directions that hardly change the objective, so the pace rises.
+  double pace = 0.005;
+  for (int round = 0; round < most_rounds; ++round) {
+    const double missing = programme.add_violated(comm, cycles) / objective.mean_cost;
+    const double change = programme.iterate(steps_per_round, pace) / objective.mean_cost;
+    if (comm.max(std::max(missing / satisfied, change / settled)) < 1) break;
+    pace = std::min(1.0, 1.05 * pace);
   }
-  return blame;
+  return programme.blame();
 }
 
 std::vector<PairWeights> cycle_weights(const Communicator& comm, int shape_count,

@@ -116,6 +116,26 @@ TEST(CycleWeights, BlameSolvesASmallProgramme) {
   EXPECT_LT((blame - 3 * VectorD::Unit(6, 0)).cwiseAbs().maxCoeff(), 1e-2) << blame.transpose();
 }
 
+TEST(DistributedCycleWeights, BlameFindsPlantedFaultsWhicheverRankHasACycle) {
+  constexpr int shapes = 12;
+  VectorD planted = VectorD::Zero(Index{shapes} * shapes);
+  for (int i = 0; i + 5 < shapes; i += 2) planted[i * shapes + i + 5] = 1 + i;
+  const Communicator comm = Communicator::world();
+  std::vector<Cycle> mine;
+  for (const auto [i, j] : my_pairs(comm, all_pairs(shapes))) {
+    for (int k = j + 1; k < shapes; ++k) {
+      for (const auto& [b, c] : {std::pair(j, k), std::pair(k, j)}) {
+        const std::array maps{i * shapes + b, b * shapes + c, c * shapes + i};
+        mine.push_back({maps, 0.01 + planted(maps).sum()});
+      }
+    }
+  }
+  // A faulty map lies on ten costly cycles, so its blame is much the cheapest.
+  const VectorD blame = blame_maps(comm, shapes * shapes, mine);
+  EXPECT_LT((blame - planted).cwiseAbs().maxCoeff(), 0.03);
+  for (const Cycle& cycle : mine) EXPECT_GT(blame(cycle.maps).sum(), cycle.cost - 1e-3);
+}
+
 TEST(CycleWeights, TheShiftKeepsEveryCycleAndNoFurtherShiftIsCheaper) {
   constexpr int shapes = 7;
   const Pairs pairs = all_pairs(shapes);

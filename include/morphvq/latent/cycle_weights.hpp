@@ -14,7 +14,8 @@ struct Cycle {
 };
 
 /// Minimises Σ x_e / (summed cost of e's cycles) over x ≥ 0, with each cycle's Σ x_e at least its
-/// cost. Each rank brings its own cycles, and the constraint matrix is never formed. Collective.
+/// cost. Each rank brings its own cycles. Only those found violated are shared, once every 50
+/// steps, and every rank solves the programme over those. Collective.
 [[nodiscard]] VectorD blame_maps(const Communicator& comm, int map_count,
                                  const std::vector<Cycle>& cycles);
 
