@@ -80,18 +80,24 @@ class Cutter {
   std::vector<int> sorted_;
 };
 
-void pack_leaf(const Cloud& cloud, std::size_t dimensions, std::span<const int> points, float* to) {
-  std::array<float, leaf_points> norms{};
+void pack_leaf(const Cloud& cloud, std::size_t dimensions, std::size_t leading,
+               std::span<const int> points, float* to) {
+  float* coordinates = to + 2 * leaf_points;
   for (int i = 0; i < leaf_points; ++i) {
     const float* point = cloud.points + points[i] * dimensions;
-    for (std::size_t k = 0; k < dimensions; ++k) to[(1 + k) * leaf_points + i] = point[k];
+    for (std::size_t k = 0; k < dimensions; ++k) coordinates[k * leaf_points + i] = point[k];
   }
-  for (std::size_t k = 1; k <= dimensions; ++k) {
-    const float* row = to + k * leaf_points;
+  const auto halve_norms = [&](std::size_t first, std::size_t end, float* halves) {
+    std::array<float, leaf_points> norms{};
+    for (std::size_t k = first; k < end; ++k) {
+      const float* row = coordinates + k * leaf_points;
 #pragma omp simd
-    for (int i = 0; i < leaf_points; ++i) norms[i] += row[i] * row[i];
-  }
-  for (int i = 0; i < leaf_points; ++i) to[i] = norms[i] / 2;
+      for (int i = 0; i < leaf_points; ++i) norms[i] += row[i] * row[i];
+    }
+    for (int i = 0; i < leaf_points; ++i) halves[i] = norms[i] / 2;
+  };
+  halve_norms(0, leading, to);
+  halve_norms(leading, dimensions, to + leaf_points);
 }
 
 }  // namespace
@@ -109,16 +115,16 @@ Leaves::Leaves(const Cloud& cloud, int cloud_dimensions)
   Cutter(places).cut(order);
   order.resize(count * leaf_points, order.back());
 
-  const std::size_t leaf_floats = (1 + dimensions) * leaf_points;
+  const std::size_t leaf_floats = (2 + dimensions) * leaf_points;
   values = hwy::AllocateAligned<float>(count * leaf_floats);
   lows.fill(std::vector(leaves_for(count) * leaf_points, far_away));
   highs = lows;
   for (int index = 0; index < count; ++index) {
     const auto members = std::span(order).subspan(index * leaf_points, leaf_points);
     float* packed = values.get() + index * leaf_floats;
-    pack_leaf(cloud, dimensions, members, packed);
+    pack_leaf(cloud, dimensions, leading(), members, packed);
     for (int i = 0; i < leaf_points; ++i)
-      largest_half_norm = std::max(largest_half_norm, packed[i]);
+      largest_half_norm = std::max(largest_half_norm, packed[i] + packed[leaf_points + i]);
     const Box box(members, places);
     for (int k = 0; k < box_dimensions; ++k) {
       lows[k][index] = box.low[k];

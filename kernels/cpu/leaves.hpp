@@ -19,10 +19,13 @@ struct Leaves {
   Leaves() = default;
   Leaves(const Cloud& cloud, int cloud_dimensions);
 
-  /// (1 + dimensions, leaf_points): half the squared norms, then the coordinates.
+  /// (2 + dimensions, leaf_points): half the squared norms of the leading coordinates and of the
+  /// others, then the coordinates.
   [[nodiscard]] const float* leaf(std::size_t index) const {
-    return values.get() + index * (1 + dimensions) * leaf_points;
+    return values.get() + index * (2 + dimensions) * leaf_points;
   }
+  /// The dimensions after which a search looks whether the others are worth adding.
+  [[nodiscard]] int leading() const { return dimensions > 24 ? dimensions / 3 : dimensions; }
 
   int points = 0;
   int dimensions = 0;

@@ -1,7 +1,7 @@
 // A tile is a leaf of each cloud, and its distances live in registers only. An index takes the
 // place of a distance's lowest bits, so that one integer minimum a direction keeps both. Tiles
 // whose boxes lie too far apart to hold anyone's nearest point are skipped: on surfaces, most of
-// them.
+// them. In many dimensions, a tile is also given up when its leading ones already put it too far.
 #include "kernels/cpu/nearest.hpp"
 
 #include <algorithm>
@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <utility>
 #include <vector>
 
 #include "kernels/cpu/leaves.hpp"
@@ -63,16 +64,25 @@ class Winners {
     hn::StoreU(hn::IfThenElse(better, nearest, winners), di, &nearest_[first]);
   }
 
+  /// For a vector of points from `first` on, the halved square beyond which none can win or tie.
+  [[nodiscard]] HWY_INLINE FloatVector limits(int first, float rounding) const {
+    const Ints di;
+    const IntVector worst =
+        hn::Or(hn::Max(hn::LoadU(di, &distances_[first]), hn::Zero(di)), hn::Set(di, key_span - 1));
+    const IntVector bounded = hn::Min(worst, hn::Set(di, std::bit_cast<std::int32_t>(unlimited)));
+    return hn::Add(hn::BitCast(Floats{}, bounded), hn::Set(Floats{}, rounding));
+  }
+
   /// For each leaf, the squared distance beyond which no point can win or tie.
   [[nodiscard]] std::vector<float> reach(float rounding) const {
+    const Floats d;
     std::vector<float> reach(cloud_.lows[0].size(), 0);
     for (int leaf = 0; leaf < cloud_.count; ++leaf) {
-      std::int32_t worst = 0;
-      for (int i = 0; i < leaf_points; ++i) {
-        worst = std::max(worst, distances_[leaf * leaf_points + i] | (key_span - 1));
+      FloatVector worst = hn::Zero(d);
+      MORPHVQ_UNROLL for (int i = 0; i < leaf_points; i += lanes) {
+        worst = hn::Max(worst, limits(leaf * leaf_points + i, rounding));
       }
-      worst = std::min(worst, std::bit_cast<std::int32_t>(unlimited));
-      reach[leaf] = 2 * (std::bit_cast<float>(worst) + rounding);
+      reach[leaf] = 2 * hn::GetLane(hn::MaxOfLanes(d, worst));
     }
     return reach;
   }
@@ -95,58 +105,89 @@ struct Reach {
   [[nodiscard]] HWY_INLINE FloatVector of(int row, int first_column) const {
     return hn::Max(hn::Set(Floats{}, rows[row]), hn::LoadU(Floats{}, &columns[first_column]));
   }
+
+  [[nodiscard]] Reach widened_to(float share, Reach other) const {
+    const auto wider = [share](float own, float theirs) { return std::max(own, share * theirs); };
+    std::transform(rows.begin(), rows.end(), other.rows.begin(), other.rows.begin(), wider);
+    std::transform(columns.begin(), columns.end(), other.columns.begin(), other.columns.begin(),
+                   wider);
+    return other;
+  }
 };
 
-/// Lowers row_keys(row, column) by one tile, whose columns get indices from `first_index`, and
-/// finds each column's least key.
-HWY_INLINE void scan_tile(const float* rows, const float* columns, int dimensions, int first_index,
-                          std::int32_t* row_keys, IntVector (&column_keys)[leaf_vectors]) {
-  const Floats d;
-  const Ints di;
-  for (IntVector& keys : column_keys) keys = hn::Set(di, no_key);
-  for (int top = 0; top < leaf_points; top += rows_at_once) {
-    FloatVector sums[rows_at_once][leaf_vectors];
-    const auto for_each_sum = [&](auto update) HWY_ATTR {
-      MORPHVQ_UNROLL for (int r = 0; r < rows_at_once; ++r) {
-        MORPHVQ_UNROLL for (int v = 0; v < leaf_vectors; ++v) update(sums[r][v], top + r, v);
-      }
-    };
-    for_each_sum([&](FloatVector& sum, int row, int v) HWY_ATTR {
-      sum = hn::Add(hn::Set(d, rows[row]), hn::Load(d, columns + v * lanes));
-    });
-    for (int k = leaf_points; k <= dimensions * leaf_points; k += leaf_points) {
-      for_each_sum([&](FloatVector& sum, int row, int v) HWY_ATTR {
+/// Halved squares from some rows of one leaf, from `top` on, to all points of another.
+struct TileSums {
+  HWY_INLINE void for_each(auto update) {
+    MORPHVQ_UNROLL for (int r = 0; r < rows_at_once; ++r) {
+      MORPHVQ_UNROLL for (int v = 0; v < leaf_vectors; ++v) update(sums[r][v], top + r, v);
+    }
+  }
+
+  [[nodiscard]] HWY_INLINE FloatVector norms(int part, int row, int v) const {
+    return hn::Add(hn::Set(Floats{}, rows[part * leaf_points + row]),
+                   hn::Load(Floats{}, columns + part * leaf_points + v * lanes));
+  }
+
+  HWY_INLINE void subtract_products(int first_dimension, int end) {
+    const Floats d;
+    for (int k = (2 + first_dimension) * leaf_points; k < (2 + end) * leaf_points;
+         k += leaf_points) {
+      for_each([&](FloatVector& sum, int row, int v) HWY_ATTR {
         sum = hn::NegMulAdd(hn::Set(d, rows[k + row]), hn::Load(d, columns + k + v * lanes), sum);
       });
     }
-    for_each_sum([&](FloatVector& sum, int row, int v) HWY_ATTR {
-      column_keys[v] = hn::Min(column_keys[v], make_key(sum, hn::Set(di, row)));
-      std::int32_t* keys = row_keys + (row * leaf_vectors + v) * lanes;
-      const IntVector key = make_key(sum, counting_from(first_index + v * lanes));
-      hn::Store(hn::Min(hn::Load(di, keys), key), di, keys);
-    });
   }
-}
+
+  [[nodiscard]] HWY_INLINE bool all_beyond(const float* row_limits,
+                                           const FloatVector (&column_limits)[leaf_vectors]) {
+    const Floats d;
+    FloatVector least[2] = {hn::Set(d, unlimited), hn::Set(d, unlimited)};
+    for_each([&](FloatVector& sum, int row, int v) HWY_ATTR {
+      const FloatVector limit = hn::Max(hn::Set(d, row_limits[row]), column_limits[v]);
+      least[row % 2] = hn::Min(least[row % 2], hn::Sub(sum, limit));
+    });
+    return hn::AllTrue(d, hn::Gt(hn::Min(least[0], least[1]), hn::Zero(d)));
+  }
+
+  const float* rows;
+  const float* columns;
+  int top;
+  FloatVector sums[rows_at_once][leaf_vectors];
+};
 
 class Search {
  public:
   Search(const Leaves& rows, const Leaves& columns)
-      : rows_(rows), columns_(columns), row_winners_(rows), column_winners_(columns) {}
+      : rows_(rows),
+        columns_(columns),
+        row_winners_(rows),
+        column_winners_(columns),
+        rounding_((rows.largest_half_norm + columns.largest_half_norm) *
+                  static_cast<float>(rows.dimensions + 4) * std::numeric_limits<float>::epsilon()) {
+  }
 
-  /// Each leaf first meets those that lie closest, which bounds how far it has to look.
+  /// Each leaf first meets those that lie closest, which bounds how far it has to look. In many
+  /// dimensions the boxes say less, so a short look further comes next and tightens the bounds.
   void run(const NearestSearch& search) {
     const Reach nothing{std::vector<float>(rows_.count, -1),
                         std::vector<float>(columns_.lows[0].size(), -1)};
-    const Reach closest = least_gaps();
-    scan_between(nothing, closest);
-    const float rounding = (rows_.largest_half_norm + columns_.largest_half_norm) *
-                           (search.dimensions + 2) * std::numeric_limits<float>::epsilon();
-    scan_between(closest, {row_winners_.reach(rounding), column_winners_.reach(rounding)});
+    Reach done = least_gaps();
+    scan_between(nothing, done);
+    if (rows_.leading() < rows_.dimensions) {
+      constexpr float short_share = 0.02F;
+      const Reach further = done.widened_to(short_share, bounds());
+      scan_between(std::exchange(done, further), further);
+    }
+    scan_between(done, bounds());
     row_winners_.report(columns_, search.nearest_in_second);
     column_winners_.report(rows_, search.nearest_in_first);
   }
 
  private:
+  [[nodiscard]] Reach bounds() const {
+    return {row_winners_.reach(rounding_), column_winners_.reach(rounding_)};
+  }
+
   /// Squared, from one leaf's box to a vector of the other cloud's.
   [[nodiscard]] HWY_INLINE FloatVector gaps(int row, int first_column) const {
     const Floats d;
@@ -198,20 +239,53 @@ class Search {
     }
   }
 
+  /// Lowers row_keys(row, column) by one tile, whose columns get indices from `first_index`, and
+  /// offers each column its least key.
+  HWY_INLINE void scan_tile(int row_leaf, int column_leaf, int first_index, const float* row_limits,
+                            std::int32_t* row_keys) {
+    const Ints di;
+    const int leading = rows_.leading();
+    const int first_column = column_leaf * leaf_points;
+    IntVector column_keys[leaf_vectors];
+    for (IntVector& keys : column_keys) keys = hn::Set(di, no_key);
+    for (int top = 0; top < leaf_points; top += rows_at_once) {
+      TileSums tile{rows_.leaf(row_leaf), columns_.leaf(column_leaf), top, {}};
+      tile.for_each([&](FloatVector& sum, int row, int v)
+                        HWY_ATTR { sum = tile.norms(0, row, v); });
+      tile.subtract_products(0, leading);
+      if (leading < rows_.dimensions) {
+        FloatVector column_limits[leaf_vectors];
+        MORPHVQ_UNROLL for (int v = 0; v < leaf_vectors; ++v) {
+          column_limits[v] = column_winners_.limits(first_column + v * lanes, 2 * rounding_);
+        }
+        if (tile.all_beyond(row_limits, column_limits)) continue;
+        tile.for_each([&](FloatVector& sum, int row, int v)
+                          HWY_ATTR { sum = hn::Add(sum, tile.norms(1, row, v)); });
+        tile.subtract_products(leading, rows_.dimensions);
+      }
+      tile.for_each([&](FloatVector& sum, int row, int v) HWY_ATTR {
+        column_keys[v] = hn::Min(column_keys[v], make_key(sum, hn::Set(di, row)));
+        std::int32_t* keys = row_keys + (row * leaf_vectors + v) * lanes;
+        const IntVector key = make_key(sum, counting_from(first_index + v * lanes));
+        hn::Store(hn::Min(hn::Load(di, keys), key), di, keys);
+      });
+    }
+    MORPHVQ_UNROLL for (int v = 0; v < leaf_vectors; ++v) {
+      column_winners_.offer(first_column + v * lanes, column_keys[v],
+                            hn::OrAnd(hn::Set(di, row_leaf * leaf_points), column_keys[v],
+                                      hn::Set(di, leaf_points - 1)));
+    }
+  }
+
   void scan_leaves(int row, const std::int32_t* columns, int count) {
     const Ints di;
+    HWY_ALIGN float limits[leaf_points];
+    for (int r = 0; r < leaf_points; r += lanes) {
+      hn::Store(row_winners_.limits(row * leaf_points + r, 2 * rounding_), Floats{}, limits + r);
+    }
     HWY_ALIGN std::int32_t row_keys[leaf_points * leaf_points];
     std::fill_n(row_keys, leaf_points * leaf_points, no_key);
-    for (int i = 0; i < count; ++i) {
-      IntVector keys[leaf_vectors];
-      scan_tile(rows_.leaf(row), columns_.leaf(columns[i]), rows_.dimensions, i * leaf_points,
-                row_keys, keys);
-      MORPHVQ_UNROLL for (int v = 0; v < leaf_vectors; ++v) {
-        column_winners_.offer(
-            columns[i] * leaf_points + v * lanes, keys[v],
-            hn::OrAnd(hn::Set(di, row * leaf_points), keys[v], hn::Set(di, leaf_points - 1)));
-      }
-    }
+    for (int i = 0; i < count; ++i) scan_tile(row, columns[i], i * leaf_points, limits, row_keys);
     HWY_ALIGN std::int32_t least[leaf_points];
     HWY_ALIGN std::int32_t nearest[leaf_points];
     for (int r = 0; r < leaf_points; ++r) {
@@ -232,6 +306,7 @@ class Search {
   const Leaves& columns_;
   Winners row_winners_;
   Winners column_winners_;
+  float rounding_;  ///< The most error of a halved square.
 };
 
 }  // namespace

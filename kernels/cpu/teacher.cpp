@@ -2,13 +2,12 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <numbers>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/teacher.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
-
-#include <hwy/contrib/math/math-inl.h>
 
 #include "kernels/cpu/vector_network.hpp"
 
@@ -46,9 +45,23 @@ struct KeyColumns {
   const float* latent;  ///< (3, width)
 };
 
+/// exp(x − largest) as 2ⁿ 2ʳ, with Taylor's series for |r| ≤ ½, good to 3e-7. The range is known,
+/// which makes it half the work of a general exponential.
 HWY_INLINE FloatVector exp_below(FloatVector x, FloatVector largest) {
+  constexpr int mantissa_bits = 23;
   const Floats d;
-  return hn::Exp(d, hn::Max(hn::Sub(x, largest), hn::Set(d, lowest_exponent)));
+  const FloatVector exponent = hn::Max(hn::Sub(x, largest), hn::Set(d, lowest_exponent));
+  const FloatVector log2e = hn::Set(d, std::numbers::log2e_v<float>);
+  // A sum with this has n in its lowest bits.
+  const FloatVector rounder = hn::Set(d, 1.5F * (1 << mantissa_bits));
+  const FloatVector rounded = hn::MulAdd(exponent, log2e, rounder);
+  const FloatVector r = hn::MulSub(exponent, log2e, hn::Sub(rounded, rounder));
+  constexpr float terms[] = {1.3333558e-3F, 9.6181291e-3F, 5.5504109e-2F,
+                             0.24022651F,   0.69314718F,   1};
+  FloatVector power = hn::Set(d, 1.5403530e-4F);
+  MORPHVQ_UNROLL for (const float term : terms) power = hn::MulAdd(power, r, hn::Set(d, term));
+  const IntVector n = hn::ShiftLeft<mantissa_bits>(hn::BitCast(Ints{}, rounded));
+  return hn::BitCast(d, hn::Add(hn::BitCast(Ints{}, power), n));
 }
 
 /// Returns one query's cross-entropy, and replaces its logits by slope · (softmax − target).

@@ -37,7 +37,7 @@ Matrix matching_coefficients(const Job& job, const RunState& state, int shape,
   values.topRows(points) = describe(job.device, state.network, trained_on, settings).matching;
   for (Index sampling = 1; sampling < samplings; ++sampling) {
     const auto start = static_cast<int>(sampling * fields.size() / samplings);
-    const Indices order = farthest_points(mesh.vertices, fields.size(), start);
+    const Indices order = farthest_points(mesh.vertices, points, start);
     const TrainingShape resampled = make_training_shape(mesh, fields.basis, order, fields.normals,
                                                         fields.curvature.col(0), settings);
     basis.middleRows(sampling * points, points) =

@@ -113,6 +113,19 @@ TEST(NearestNeighbours, LookFarWhenLaterCoordinatesOutweighTheFirst) {
   });
 }
 
+TEST(NearestNeighbours, GiveUpNoTileTooSoonOnASurfaceInManyDimensions) {
+  for_each_device([](Device& device) {
+    Random random(5, "nearest");
+    const Matrix waves = random_matrix(2, 45, random) * Vector::LinSpaced(45, 0.3F, 2).asDiagonal();
+    const auto surface = [&](int points, float noise) -> Matrix {
+      return Matrix((random_matrix(points, 2, random) * waves).array().sin()) +
+             noise * random_matrix(points, waves.cols(), random);
+    };
+    check_nearest(device, {surface(500, 0.02F), surface(330, 0.02F), surface(200, 0.3F)},
+                  {{0, 1}, {2, 0}});
+  });
+}
+
 TEST(NearestNeighbours, GiveValidIndicesForPointsThatAreNotFinite) {
   for_each_device([](Device& device) {
     Random random(1, "not finite");
