@@ -10,7 +10,6 @@ as ours is. Memory is the allocator's peak on a GPU, and that of the whole proce
 
 import argparse
 import json
-import resource
 import sys
 import time
 from collections.abc import Callable
@@ -46,7 +45,8 @@ def seconds_per_call(call: Callable[[], object], device: str) -> float:
 def peak_bytes(device: str) -> float:
     if device == "cuda":
         return float(torch.cuda.max_memory_allocated())
-    return 1024.0 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    # Unlike getrusage(), this leaves out the memory of the process that started this one.
+    return 1024 * float(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
 
 
 def relative_error(found: Tensor, expected: Tensor) -> float:
@@ -111,6 +111,23 @@ def step(case: Arrays) -> Figures:
     return figures | {"bytes": case.number("bytes"), "timed_steps": case.number("timed_steps")}
 
 
+def network_pass(case: Arrays) -> Figures:
+    """The descriptors, and the parameters' gradient for a given gradient of theirs."""
+    parts, d_descriptors = Step(case), case.tensor("d_descriptors")[None]
+
+    def gradient() -> Tensor:
+        f = parts.network.descriptors(parts.network.split(parts.parameters), parts.batch)
+        return torch.autograd.grad(f, parts.parameters, d_descriptors)[0]
+
+    require("the gradient", relative_error(case.tensor("gradient"), gradient()), 2e-3)
+    return {
+        "baseline_seconds": seconds_per_call(gradient, case.device),
+        "baseline_bytes": peak_bytes(case.device),
+        "bytes": case.number("bytes"),
+        "edges": sum(len(level.load("links")) for level in case.part("shapes/0").parts("levels")),
+    }
+
+
 def solves(case: Arrays) -> Figures:
     """The baseline is given its systems assembled, while ours assembles them as it goes."""
     if case.device == "cuda":
@@ -157,6 +174,7 @@ def main() -> None:
     cases = {
         "step_default": step,
         "step_paper": step,
+        "pass_paper": network_pass,
         "solves": solves,
         "nearest_1000": nearest,
         "nearest_12000": nearest,

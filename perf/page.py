@@ -1,5 +1,8 @@
 """Keeps the measured tables of the manual up to date."""
 
+import os
+import re
+import subprocess
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -13,6 +16,14 @@ def write_whole(path: Path, text: str) -> None:
     aside = path.with_suffix(".part")
     aside.write_text(text, encoding="utf-8")
     aside.replace(path)
+
+
+def processor() -> str:
+    """As lscpu names it. A virtual machine's name may be vague, so the family is added."""
+    listing = subprocess.check_output(["lscpu"], text=True, env=os.environ | {"LC_ALL": "C"})
+    facts = dict(re.findall(r"^\s*([^:]+): +(.+)$", listing, re.MULTILINE))
+    family = f" (CPU family {facts['CPU family']})" if "CPU family" in facts else ""
+    return f"{facts['Model name']}{family}"
 
 
 def markdown_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

@@ -43,12 +43,13 @@ def children_cpu_seconds() -> float:
 
 @dataclass(frozen=True)
 class Program:
-    """One rank and one thread, since those that wait would count as CPU time."""
+    """One rank and, by default, one thread, since those that wait would count as CPU time."""
 
     path: Path
+    threads: int = 1
 
     def call(self, *words: Any) -> None:
-        command = [str(word) for word in (self.path, *words, "--threads", 1)]
+        command = [str(word) for word in (self.path, *words, "--threads", self.threads)]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         if done.returncode != 0:
             raise SystemExit(f"morphvq {words[0]} failed:\n{done.stderr[-2000:]}")

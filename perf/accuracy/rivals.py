@@ -94,11 +94,13 @@ def point_map(points: np.ndarray, template: Specimen, target: Specimen) -> np.nd
     return target.vertices[nearest_rows(places, target.embedding)]
 
 
-def coherent_point_drift(points: np.ndarray, template: Specimen, target: Specimen) -> np.ndarray:
+def coherent_point_drift(
+    points: np.ndarray, template: Specimen, target: Specimen, count: int = CPD_POINTS
+) -> np.ndarray:
     """A similarity and then a deformation, which the landmarks join as part of the cloud."""
     scale = CPD_DIAGONAL / np.linalg.norm(np.ptp(target.vertices, axis=0))
-    fixed = scale * target.vertices[:CPD_POINTS]
-    moving = scale * np.vstack([template.vertices[:CPD_POINTS], points])
+    fixed = scale * target.vertices[:count]
+    moving = scale * np.vstack([template.vertices[:count], points])
     moving = RigidRegistration(X=fixed, Y=moving, max_iterations=10).register()[0]
     deformation = DeformableRegistration(
         X=fixed,

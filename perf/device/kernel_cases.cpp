@@ -1,3 +1,5 @@
+#include <ctime>
+
 #include "arrays.hpp"
 #include "cases.hpp"
 #include "kernels/map_kernels.hpp"
@@ -6,23 +8,55 @@
 #include "support/random_arrays.hpp"
 
 namespace morphvq {
-namespace {
 
-/// After one call to warm up, doubles the number of calls until they last long enough.
 void time_calls(const Bench& bench, const std::function<void()>& call) {
-  constexpr double long_enough = 0.25;
+  constexpr double long_enough = 0.5;
   call();
   kernels::finish_queued_work();
   for (int calls = 1;; calls *= 2) {
     const Clock::time_point start = Clock::now();
+    const std::clock_t cpu_start = std::clock();
     for (int i = 0; i < calls; ++i) call();
     kernels::finish_queued_work();
     const double seconds = seconds_since(start);
-    if (seconds > long_enough) return write_arrays(bench.folder / "seconds", seconds / calls);
+    if (seconds < long_enough) continue;
+    const auto ticks = static_cast<double>(std::clock() - cpu_start);
+    write_arrays(bench.folder / "cpu_seconds", ticks / CLOCKS_PER_SEC / calls);
+    return write_arrays(bench.folder / "seconds", seconds / calls);
   }
 }
 
-}  // namespace
+void products_case(const Bench& bench) {
+  constexpr int points = 12000;
+  constexpr int channels = 16;
+  constexpr int products = 3;  // For y, d_x and d_filter.
+  Random random(0, "products");
+  const Matrix x = random_matrix(Index{points} * kernels::feature_planes, channels, random);
+  const Matrix filter = random_matrix(kernels::filter_size(channels), 1, random);
+
+  Workspace work(bench.device);
+  const float* ones = work.upload(Vector(Vector::Ones(points)));
+  const float* W = work.upload(filter);
+  const kernels::Convolution layer{{.points = points,
+                                    .starts = work.upload(Indices(points * kernels::bands + 1)),
+                                    .areas = ones,
+                                    .inverse_disc_areas = ones},
+                                   channels,
+                                   W,
+                                   W};
+  const DeviceMatrix input = work.upload_matrix(x);
+  const DeviceMatrix y = work.matrix(input.rows, channels);
+  const DeviceMatrix d_x = work.matrix(input.rows, channels);
+  const DeviceMatrix d_filter = work.zeros(static_cast<int>(filter.size()), 1);
+  time_calls(bench, [&] {
+    work.kernels().convolve(layer, input.data, nullptr, y.data);
+    work.kernels().convolve_backward(layer, input.data, y.data, nullptr, d_x.data, d_filter.data);
+  });
+  write_arrays(bench.folder / "flops", 2 * filter.size() * points * products);
+  write_arrays(bench.folder / "filter", filter);
+  write_arrays(bench.folder / "x", x);
+  write_arrays(bench.folder / "d_x", work.download<Matrix>(d_x));
+}
 
 void solves_case(const Bench& bench) {
   const NetworkSettings settings;

@@ -1,10 +1,10 @@
 // Runs one case of the benchmarks on a device, and writes what it was given, what it found and how
-// long it took. It prints no time: perf/baselines.py does, once it has confirmed the results.
+// long it took. It prints no time: perf/baselines.py and perf/peers do, once they have confirmed
+// the results.
 //
-//   build/perf/device_benchmark CASE cpu|cuda FOLDER [--small]
-//   python3 perf/baselines.py CASE cpu|cuda FOLDER
+//   build/perf/device_benchmark CASE cpu|cuda FOLDER [--small | MESH...]
+//   python3 -m perf.baselines CASE cpu|cuda FOLDER
 #include <fmt/format.h>
-#include <sys/resource.h>
 
 #include <cstdlib>
 #include <map>
@@ -19,16 +19,13 @@
 #include "cases.hpp"
 #include "kernels/cpu/cpu_device.hpp"
 #include "kernels/cuda/cuda_device.hpp"
+#include "morphvq/parallel/peak_memory.hpp"
 #include "morphvq/parallel/threads.hpp"
 
 namespace morphvq {
 namespace {
 
-double peak_resident_bytes() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return 1024 * static_cast<double>(usage.ru_maxrss);
-}
+double peak_resident_bytes() { return peak_mib() * 1024 * 1024; }
 
 /// All Buffers come from the default pool. Like PyTorch's count, this leaves out the context.
 double peak_gpu_bytes() {
@@ -53,13 +50,17 @@ void run_case(const std::vector<std::string>& arguments) {
   const std::map<std::string, void (*)(const Bench&)> cases{
       {"step_default", [](const Bench& bench) { training_case(bench, {}); }},
       {"step_paper", [](const Bench& bench) { training_case(bench, paper_network_settings()); }},
+      {"pass_paper", pass_case},
+      {"products", products_case},
+      {"eigenpairs", eigenpairs_case},
+      {"auto3dgm", auto3dgm_case},
       {"solves", solves_case},
       {"nearest_1000", [](const Bench& bench) { nearest_case(bench, 1000, 64); }},
       {"nearest_12000", [](const Bench& bench) { nearest_case(bench, 12000, 2); }}};
   const bool small = arguments.size() == 4 && arguments.back() == "--small";
-  if (arguments.size() != (small ? 4 : 3) || !cases.contains(arguments[0]) ||
+  if (arguments.size() < 3 || !cases.contains(arguments[0]) ||
       (arguments[1] != "cpu" && arguments[1] != "cuda")) {
-    std::string usage = "give CASE cpu|cuda FOLDER [--small], where CASE is one of";
+    std::string usage = "give CASE cpu|cuda FOLDER [--small | MESH...], where CASE is one of";
     for (const auto& [name, run] : cases) usage += " " + name;
     throw std::invalid_argument(usage);
   }
@@ -68,8 +69,11 @@ void run_case(const std::vector<std::string>& arguments) {
     throw std::invalid_argument(folder.string() + " is not empty. Give a new folder.");
   }
   const bool on_gpu = arguments[1] == "cuda";
-  cases.at(arguments[0])({on_gpu ? first_gpu() : kernels::cpu_device(), folder, small,
-                          on_gpu ? peak_gpu_bytes : peak_resident_bytes});
+  cases.at(arguments[0])({on_gpu ? first_gpu() : kernels::cpu_device(),
+                          folder,
+                          small,
+                          on_gpu ? peak_gpu_bytes : peak_resident_bytes,
+                          {arguments.begin() + (small ? 4 : 3), arguments.end()}});
 }
 
 }  // namespace

@@ -29,10 +29,11 @@ class Weights {
   void fold(const WeightGradients& gradients) const;
   /// Takes the step on these parameters, whatever its own size and parameters say.
   void update(kernels::AdamStep step);
+  /// Works out the filters from the parameters, as the constructor and update() do.
+  void expand();
 
  private:
   [[nodiscard]] kernels::Filter filter(const HarmonicLayer& layer) const;
-  void expand();
 
   kernels::Device* device_;
   Architecture architecture_;

@@ -1,0 +1,1 @@
+"""Measures morphvq's speed beside other programs: see docs/performance.md."""
