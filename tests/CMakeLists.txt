@@ -65,3 +65,5 @@ set_tests_properties(statistics PROPERTIES PROCESSORS 2)
 add_test(NAME manual COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/manual_test.py $<TARGET_FILE:morphvq>)
 
 add_test(NAME slurm COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/slurm_test.py)
+add_test(NAME scaling COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/scaling_test.py
+                              $<TARGET_FILE:morphvq>)
