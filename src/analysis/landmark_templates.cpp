@@ -78,6 +78,16 @@ Templates check_templates(const Communicator& comm, kernels::Device& device, con
   return templates;
 }
 
+std::vector<EmbeddedLandmarks> with_patches(const Store& analysis, const Templates& templates) {
+  const auto guided = analysis.read<Indices>("input/guided");
+  std::vector<EmbeddedLandmarks> patched = templates.embedded;
+  for (EmbeddedLandmarks& marks : patched) {
+    if (std::ranges::count(guided, marks.specimen) == 0)
+      add_patches(marks, read_remeshed_surface(analysis, marks.specimen));
+  }
+  return patched;
+}
+
 std::vector<CarriedLandmarks> carry_to_all(const Communicator& comm, kernels::Device& device,
                                            const Store& analysis, const Templates& templates) {
   ShapeTable<CarriedLandmarks> carried(analysed_names(analysis).size());
@@ -86,11 +96,7 @@ std::vector<CarriedLandmarks> carry_to_all(const Communicator& comm, kernels::De
     // The relief must not undo what the user's guide points say.
     const auto guided = analysis.read<Indices>("input/guided");
     const auto is_guided = [&](int specimen) { return std::ranges::count(guided, specimen) > 0; };
-    std::vector<EmbeddedLandmarks> with_relief = templates.embedded;
-    for (EmbeddedLandmarks& marks : with_relief) {
-      if (!is_guided(marks.specimen))
-        add_patches(marks, read_remeshed_surface(analysis, marks.specimen));
-    }
+    const std::vector<EmbeddedLandmarks> with_relief = with_patches(analysis, templates);
     parallel_for(owned.size(), [&](int i) {
       carried[owned[i]] =
           carry_landmarks(device, is_guided(owned[i]) ? templates.embedded : with_relief,

@@ -20,6 +20,7 @@ struct Command {
 [[nodiscard]] Command add_run_command(CLI::App& app);
 [[nodiscard]] Command add_landmarks_command(CLI::App& app);
 [[nodiscard]] Command add_stats_command(CLI::App& app);
+[[nodiscard]] Command add_project_command(CLI::App& app);
 [[nodiscard]] Command add_map_command(CLI::App& app);
 [[nodiscard]] Command add_inspect_command(CLI::App& app);
 [[nodiscard]] Command add_synth_command(CLI::App& app);

@@ -26,9 +26,10 @@ int dispatch(const Communicator& comm, int argc, char** argv) {
       "Each command has a --help of its own.");
   app.failure_message(usage_error);
   app.require_subcommand(1);
-  const std::vector commands{add_run_command(app),     add_landmarks_command(app),
-                             add_stats_command(app),   add_map_command(app),
-                             add_inspect_command(app), add_synth_command(app)};
+  const std::vector commands{add_run_command(app),   add_landmarks_command(app),
+                             add_stats_command(app), add_project_command(app),
+                             add_map_command(app),   add_inspect_command(app),
+                             add_synth_command(app)};
   int threads = 0;
   for (const Command& command : commands) {
     command.options

@@ -13,6 +13,7 @@
 #include "commands.hpp"
 #include "morphvq/parallel/shared_errors.hpp"
 #include "morphvq/parallel/stop.hpp"
+#include "morphvq/pipeline/borrowed_network.hpp"
 
 namespace morphvq {
 namespace {
@@ -25,6 +26,7 @@ struct RunOptions {
   std::optional<std::string> preset;
   std::optional<std::string> pairs;
   std::optional<std::string> config;
+  std::optional<std::string> network;
   std::optional<int> seed;
   std::string device;
   std::optional<std::string> time_limit;
@@ -65,12 +67,16 @@ RunRequest make_request(const RunOptions& options) {
                                      : preset_settings(options.preset.value_or("default"));
   settings.pairs = options.pairs.value_or(settings.pairs);
   settings.seed = options.seed.value_or(settings.seed);
+  std::shared_ptr<const BorrowedNetwork> network;
+  if (options.network)
+    network = std::make_shared<BorrowedNetwork>(borrow_network(*options.network, settings));
   return {{options.inputs.begin(), options.inputs.end()},
           options.output,
           options.study,
           options.corrections,
           settings,
-          options.config};
+          options.config,
+          network};
 }
 
 }  // namespace
@@ -92,6 +98,8 @@ Command add_run_command(CLI::App& app) {
       ->check(one_of({"auto", "all"}));
   run->add_option("--config", options->config, "Settings in TOML, such as a run's settings.toml")
       ->check(CLI::ExistingFile);
+  run->add_option("--network", options->network,
+                  "An earlier run of the same kind of bone, whose network replaces training");
   add_device_option(*run, options->device);
   run->add_option("--seed", options->seed, "Decides every random choice; 0 by default");
   run->add_option(

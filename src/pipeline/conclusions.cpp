@@ -20,6 +20,8 @@ int seed_of_run(const Store& analysis) {
   return toml::parse(analysis.read<std::string>("settings"))["seed"].value_or(0);
 }
 
+}  // namespace
+
 void tell_findings(const StageLog& log, const Findings& findings) {
   const auto tell = [&](const char* heading, const std::vector<std::string>& sentences) {
     if (!sentences.empty()) log.say(heading);
@@ -28,8 +30,6 @@ void tell_findings(const StageLog& log, const Findings& findings) {
   tell("Findings:", findings.headlines);
   tell("Cautions:", findings.cautions);
 }
-
-}  // namespace
 
 void draw_conclusions(const Communicator& comm, kernels::Device& device,
                       const std::filesystem::path& run, const StudyRequest& request,
@@ -48,7 +48,7 @@ void draw_conclusions(const Communicator& comm, kernels::Device& device,
   add_map_coverage(*analysis, study, findings);
   const Atlas atlas = build_atlas(comm, device, *analysis, study, findings);
   if (comm.is_root()) {
-    keep_inputs(request, output);
+    keep_inputs(request, study.group_by, output);
     write_tables(output, findings);
     export_atlas(study, atlas, output);
   }

@@ -13,12 +13,14 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kept_groups = "statistics/inputs/groups.csv";
+constexpr const char* kept_group_by = "statistics/inputs/group_by";
 constexpr const char* kept_semilandmarks = "statistics/inputs/semilandmarks.csv";
 constexpr const char* kept_landmarks = "statistics/inputs/landmarks";
 
 }  // namespace
 
-void keep_inputs(const StudyRequest& request, const fs::path& output) {
+void keep_inputs(const StudyRequest& request, const std::string& group_by, const fs::path& output) {
+  if (!group_by.empty()) write_text(output / kept_group_by, group_by);
   if (request.groups) write_text(output / kept_groups, read_bytes(*request.groups));
   if (request.semilandmarks) {
     write_text(output / kept_semilandmarks, read_bytes(*request.semilandmarks));
@@ -32,6 +34,10 @@ void keep_inputs(const StudyRequest& request, const fs::path& output) {
         output / kept_landmarks / (earlier > 0 ? std::to_string(earlier) : "") / file.filename(),
         read_bytes(file));
   }
+}
+
+std::string kept_grouping(const fs::path& run) {
+  return fs::exists(run / kept_group_by) ? read_bytes(run / kept_group_by) : "";
 }
 
 std::vector<std::string> use_kept_inputs(const fs::path& run, StudyRequest& request) {

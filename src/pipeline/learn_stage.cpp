@@ -4,13 +4,19 @@
 #include "morphvq/hsn/descriptors.hpp"
 #include "morphvq/mesh/sampling.hpp"
 #include "morphvq/parallel/threads.hpp"
-#include "morphvq/pipeline/stages.hpp"
+#include "morphvq/pipeline/borrowed_network.hpp"
 
 namespace morphvq {
 namespace {
 
+TriangleMesh as_the_network_sees(const Job& job, const RunState& state, int shape) {
+  TriangleMesh mesh = load_posed_surface(job, state, shape).mesh;
+  turn_mesh(mesh, state.network_turn);
+  return mesh;
+}
+
 TrainingShape load_training_shape(const Job& job, const RunState& state, int shape) {
-  const TriangleMesh mesh = load_posed_surface(job, state, shape).mesh;
+  const TriangleMesh mesh = as_the_network_sees(job, state, shape);
   const SurfaceFields fields = load_fields(job, state, shape, mesh);
   Indices order(fields.size());
   std::iota(order.begin(), order.end(), 0);
@@ -27,7 +33,7 @@ TrainingShape load_training_shape(const Job& job, const RunState& state, int sha
 Matrix matching_coefficients(const Job& job, const RunState& state, int shape,
                              const TrainingShape& trained_on) {
   const NetworkSettings& settings = job.settings.network;
-  const TriangleMesh mesh = load_posed_surface(job, state, shape).mesh;
+  const TriangleMesh mesh = as_the_network_sees(job, state, shape);
   const SurfaceFields fields = load_fields(job, state, shape, mesh);
   const int points = trained_on.point_count();
   const int samplings = job.settings.descriptor_samplings;
@@ -69,12 +75,18 @@ Matrix describe_shape(const Job& job, const RunState& state, int shape) {
 void learn_stage(const Job& job, RunState& state, const Progress& progress) {
   const Indices owned = job.owned();
   ShapeTable<TrainingShape> shapes(job.size());
-  const auto network = StateParts().shared(state.network);
+  const auto network = StateParts().shared(state.network, state.network_turn);
   const StateFile network_file(job, "network", network);
   std::optional<Digest> digest = network_file.restore();
-  const bool was_trained = digest.has_value();
-  if (was_trained) {
+  const BorrowedNetwork* borrowed = job.collection.network.get();
+  const bool was_trained = digest.has_value() || borrowed != nullptr;
+  if (digest) {
     job.log.remark("reuses the trained network");
+  } else if (borrowed != nullptr) {
+    job.log.remark("takes the network of the earlier run");
+    state.network = borrowed->network;
+    state.network_turn = turn_for_network(job, state, *borrowed);
+    digest = network_file.save();
   } else {
     parallel_for(owned.size(), part_of(progress, 0, 0.05),
                  [&](int i) { shapes[owned[i]] = load_training_shape(job, state, owned[i]); });
@@ -87,7 +99,7 @@ void learn_stage(const Job& job, RunState& state, const Progress& progress) {
   const auto checkpoint = [&](int shape) { return descriptors_checkpoint(job, shape, *digest); };
   const Indices left =
       unfinished_shapes(job, [&](int shape) { return checkpoint(shape).is_whole(); });
-  parallel_for(left.size(), part_of(progress, 0.9, 1), [&](int i) {
+  parallel_for(left.size(), part_of(progress, was_trained ? 0 : 0.9, 1), [&](int i) {
     const int shape = left[i];
     const TrainingShape training =
         was_trained ? load_training_shape(job, state, shape) : std::move(shapes[shape]);

@@ -52,6 +52,7 @@ Collection check_input(const Communicator& comm, const RunRequest& request, Stag
     });
     check_manual_landmarks(comm, request.study, collection.names, collection.files);
   });
+  collection.network = request.network;
   for (const std::string& remark : collection.remarks) log.say("  " + remark);
   return collection;
 }

@@ -1,5 +1,7 @@
 #include "morphvq/pipeline/stage_plan.hpp"
 
+#include "morphvq/pipeline/borrowed_network.hpp"
+
 namespace morphvq {
 namespace {
 
@@ -71,6 +73,7 @@ std::vector<Stage> plan_stages(const Settings& settings, const Collection& colle
   const Collection& c = collection;
   const auto reads = [](const auto&... values) { return checksum_of_values(values...); };
   const std::string alignment = reads(s.align, s.pairs, s.seed, sample_count(s));
+  const std::string borrowed = c.network ? reads(*c.network) : "";
   return {
       {"prepare", prepare_stage, true, reads(c.names, c.checksums, s.vertices)},
       {"eigenbasis", eigenbasis_stage, true, reads(s.eigenpairs)},
@@ -79,8 +82,8 @@ std::vector<Stage> plan_stages(const Settings& settings, const Collection& colle
       {"realign", align_stage, true, alignment, made_by_align, true},
       {"register", register_stage, s.anchored, reads(s.registration, s.seed), made_by_register,
        true},
-      {"learn", learn_stage, s.learn, reads(s.network, s.descriptor_samplings, s.anchored, s.seed),
-       made_by_learn, true},
+      {"learn", learn_stage, s.learn,
+       reads(s.network, s.descriptor_samplings, s.anchored, s.seed, borrowed), made_by_learn, true},
       {"zoomout", zoomout_stage, true,
        reads(s.zoomout, s.panel.weights, s.network, s.anchored, s.fixed_descriptors, s.pairs,
              s.seed),

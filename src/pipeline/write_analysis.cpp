@@ -4,7 +4,7 @@
 #include <stdexcept>
 
 #include "morphvq/io/atomic_file.hpp"
-#include "morphvq/pipeline/stages.hpp"
+#include "morphvq/pipeline/admission.hpp"
 #include "morphvq/stats/pca.hpp"
 #include "morphvq/stats/procrustes.hpp"
 
@@ -113,7 +113,11 @@ void write_quality(const Job& job, const RunState& state, const Indices& numbers
 
 void write_model(const Job& job, const RunState& state, const Indices& numbers, Store& store) {
   store.write("alignment/asymmetry", state.alignment.asymmetry);
-  if (job.settings.learn) store.write("network", state.network);
+  if (job.settings.learn) {
+    store.write("network", state.network);
+    store.write("network/turn", state.network_turn);
+    store.write("network/borrowed", job.collection.network != nullptr);
+  }
   store.write("limit_shape/spectrum", state.limit_shape.spectrum);
   store.write("limit_shape/panel_specimens", renumbered(state.panel_specimens, numbers));
   for (std::size_t member = 0; member < state.panel.size(); ++member) {
@@ -136,6 +140,7 @@ void write_analysis(const Job& job, const RunState& state, const std::filesystem
     write_model(job, state, numbers, store);
     write_components(write_specimens(job, state, numbers, store, progress),
                      sound_numbers(state, numbers), store);
+    prepare_for_projecting(job, state, sound_numbers(state, numbers), store);
     store.close();
   });
 }

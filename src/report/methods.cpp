@@ -106,11 +106,14 @@ class MapsParagraph {
                          fixed == "wks" ? "wave" : "heat");
     }
     if (!is_on("learn")) return "";
+    const bool borrowed =
+        analysis_.has("network/borrowed") && analysis_.read<bool>("network/borrowed");
     return fmt::format(
-        "A harmonic surface network ({}) was trained on the collection for {} steps, {}without "
+        "A harmonic surface network ({}) was trained on {} collection for {} steps, {}without "
         "landmarks or labels, to give descriptors of each point. ",
-        cite(works::harmonic_networks), analysis_.read<Matrix>("network/losses").rows(),
-        is_on("anchored") ? "guided by that registration and " : "");
+        cite(works::harmonic_networks), borrowed ? "an earlier" : "the",
+        analysis_.read<Matrix>("network/losses").rows(),
+        is_on("anchored") ? "guided by its registration and " : "");
   }
 
   std::string refinement() {

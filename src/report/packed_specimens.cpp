@@ -3,6 +3,7 @@
 #include <Eigen/Geometry>
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "coarse_mesh.hpp"
 #include "morphvq/base/dense.hpp"
@@ -131,6 +132,33 @@ PackedSpecimens pack_specimens(const Communicator& comm, const Store& analysis,
     });
   });
   return {view, worst_first, gather_on_root(comm, packed, count)};
+}
+
+PackedSpecimens pack_projection(const Store& analysis, const Projection& projection,
+                                const NewSurfaceSource& surface_of) {
+  const auto is_new = [&](int specimen) { return specimen >= projection.first_new; };
+  Indices shown = worst_fit_first(projection.study.summaries);
+  std::stable_partition(shown.begin(), shown.end(), is_new);
+  const auto first_member = std::ranges::find_if_not(shown, is_new);
+  const auto typical = read_typical_specimens(analysis, {first_member, shown.end()});
+  const Eigen::Matrix3d axes = viewing_axes(typical.front().mesh);
+  const Matrix to_places = fit_places(typical, axes);
+  std::set<int> wanted(projection.nearest.begin(), projection.nearest.end());
+  wanted.insert(shown.back());
+  std::erase_if(shown,
+                [&](int specimen) { return !is_new(specimen) && !wanted.contains(specimen); });
+
+  const auto mesh_of = [&](int specimen) -> EmbeddedMesh {
+    if (!is_new(specimen)) return read_embedded_mesh(analysis, specimen);
+    SpecimenSurface surface = surface_of(specimen - projection.first_new);
+    return {std::move(surface.mesh), std::move(surface.embedding)};
+  };
+  const Indices allowances = vertex_allowances(first_indices(std::ssize(shown)));
+  std::vector<PackedSpecimen> meshes(projection.study.names.size());
+  parallel_for(shown.size(), [&](int i) {
+    meshes[shown[i]] = pack_specimen(mesh_of(shown[i]), to_places, allowances[i]);
+  });
+  return {first_view(typical.front().mesh, axes), shown, std::move(meshes)};
 }
 
 }  // namespace morphvq

@@ -1,6 +1,6 @@
 #pragma once
 #include "morphvq/parallel/communicator.hpp"
-#include "morphvq/study/study.hpp"
+#include "morphvq/report/report.hpp"
 #include "packed_array.hpp"
 
 namespace morphvq {
@@ -42,5 +42,10 @@ struct PackedSpecimens {
 /// The more specimens there are, the coarser their meshes. Collective; the root's is whole.
 [[nodiscard]] PackedSpecimens pack_specimens(const Communicator& comm, const Store& analysis,
                                              const Study& study);
+
+/// The new specimens, their nearest members and the member that fits best. Other meshes are empty,
+/// and `worst_first` leaves them out and lists the new specimens first.
+[[nodiscard]] PackedSpecimens pack_projection(const Store& analysis, const Projection& projection,
+                                              const NewSurfaceSource& surface_of);
 
 }  // namespace morphvq

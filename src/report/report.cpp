@@ -61,8 +61,9 @@ Json tables_json(const std::vector<ResultTable>& tables) {
   constexpr std::size_t most_rows = 20'000;  // Pairs of groups can run to many more.
   Json shown = Json::array();
   for (const ResultTable& table : tables) {
-    const bool is_plotted =
-        table.file == "statistics/confusion.csv" || table.file == "statistics/landmark_errors.csv";
+    const bool is_plotted = table.file == "specimens.csv" ||
+                            table.file == "statistics/confusion.csv" ||
+                            table.file == "statistics/landmark_errors.csv";
     if (table.title.empty() && !is_plotted) continue;
     Json rows = Json::array();
     for (const std::vector<Cell>& row : table.rows) {
@@ -107,26 +108,24 @@ Json timings_json(const std::filesystem::path& file) {
   return stages;
 }
 
-Json study_json(const Store& analysis, const Study& study, const Findings& findings) {
+/// What the pages of a run and of a projection share.
+Json study_json(const Study& study, const Findings& findings, const PackedSpecimens& packed) {
   Json morphospaces = Json::array();
   for (const Morphospace& space : study.morphospaces) {
     morphospaces.push_back(morphospace_json(space));
   }
-  using Names = std::vector<std::string>;
   return {{"version", MORPHVQ_VERSION},
-          {"settings", analysis.read<std::string>("settings")},
           {"headlines", findings.headlines},
           {"cautions", findings.cautions},
-          {"excluded",
-           analysis.has("input/excluded") ? analysis.read<Names>("input/excluded") : Names{}},
           {"columns", study.columns},
           {"sizeProblem", study.size_problem},
           {"groupBy", study.group_by},
           {"groups", study.groups},
           {"morphospaces", std::move(morphospaces)},
           {"tables", tables_json(findings.tables)},
-          {"training", training_json(analysis)},
-          {"methods", describe_methods(analysis, study, findings)}};
+          {"specimens", specimens_json(study, packed.meshes)},
+          {"worstFirst", packed.worst_first},
+          {"view", packed.view}};
 }
 
 /// Without a "<", no name can end the element that holds the results. A file's name need not be
@@ -152,14 +151,25 @@ void write_report(const Communicator& comm, const std::filesystem::path& file,
   const PackedSpecimens packed = pack_specimens(comm, analysis, study);
   share_input_errors(comm, [&] {
     if (!comm.is_root()) return;
-    Json results = study_json(analysis, study, findings);
-    results["specimens"] = specimens_json(study, packed.meshes);
-    results["worstFirst"] = packed.worst_first;
-    results["view"] = packed.view;
+    Json results = study_json(study, findings, packed);
+    results["settings"] = analysis.read<std::string>("settings");
+    results["excluded"] = analysis.read<std::vector<std::string>>("input/excluded");
+    results["training"] = training_json(analysis);
+    results["methods"] = describe_methods(analysis, study, findings);
     results["atlas"] = pack_atlas(atlas);
     results["timings"] = timings_json(timings);
     write_text(file, page_around(results));
   });
+}
+
+void write_projection_report(const std::filesystem::path& file, const Store& analysis,
+                             const Projection& projection, const NewSurfaceSource& surface_of) {
+  Json results = study_json(projection.study, projection.findings,
+                            pack_projection(analysis, projection, surface_of));
+  results["projection"] = {{"firstNew", projection.first_new},
+                           {"nearest", projection.nearest},
+                           {"variables", projection.variables}};
+  write_text(file, page_around(results));
 }
 
 }  // namespace morphvq

@@ -17,4 +17,10 @@ void design_study(const StudyRequest& request, const std::vector<std::string>& e
 /// Whether the model holds the centroid size.
 [[nodiscard]] bool models_size(const Study& study);
 
+[[nodiscard]] double centroid_size(const Matrix& points);
+/// That of a specimen's dense corresponding points.
+[[nodiscard]] double size_in_file_units(const Store& analysis, int specimen);
+/// From the column `scale`; 1 where that is empty or absent.
+[[nodiscard]] double millimetres_per_unit(const Study& study, int specimen);
+
 }  // namespace morphvq

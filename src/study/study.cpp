@@ -13,16 +13,6 @@
 namespace morphvq {
 namespace {
 
-/// Of the dense corresponding points, in millimetres if the specimen has a scale.
-double stored_centroid_size(const Store& analysis, const Study& study, int specimen) {
-  const auto points = analysis.read<Matrix>(specimen_path(specimen, "variables/dense_points"));
-  const double size = analysis.read<double>(specimen_path(specimen, "surface/frame/scale")) *
-                      (points.rowwise() - points.colwise().mean()).norm();
-  const auto scales = study.columns.find("scale");
-  if (scales == study.columns.end() || scales->second[specimen].empty()) return size;
-  return size * std::stod(scales->second[specimen]);
-}
-
 /// The neighbours in size between which lies a gap that only a change of unit would explain.
 std::optional<std::pair<int, int>> gap_in_size(const Study& study, Indices specimens) {
   // Millimetres and centimetres leave such a gap unless the bones vary 2.5-fold themselves.
@@ -89,6 +79,21 @@ void name_size_outliers(const Study& study, Findings& findings) {
 
 }  // namespace
 
+double centroid_size(const Matrix& points) {
+  return (points.rowwise() - points.colwise().mean()).norm();
+}
+
+double size_in_file_units(const Store& analysis, int specimen) {
+  return analysis.read<double>(specimen_path(specimen, "surface/frame/scale")) *
+         centroid_size(analysis.read<Matrix>(specimen_path(specimen, "variables/dense_points")));
+}
+
+double millimetres_per_unit(const Study& study, int specimen) {
+  const auto scales = study.columns.find("scale");
+  if (scales == study.columns.end() || scales->second[specimen].empty()) return 1;
+  return std::stod(scales->second[specimen]);
+}
+
 Study load_study(const Store& analysis, const StudyRequest& request, Findings& findings) {
   using Names = std::vector<std::string>;
   Study study;
@@ -101,7 +106,9 @@ Study load_study(const Store& analysis, const StudyRequest& request, Findings& f
   }
   study.same_surface = analysis.read<Names>("input/same_surface");
   design_study(request, analysis.read<Names>("input/excluded"), study, findings);
-  for (const int s : all) study.centroid_sizes.push_back(stored_centroid_size(analysis, study, s));
+  for (const int s : all)
+    study.centroid_sizes.push_back(size_in_file_units(analysis, s) *
+                                   millimetres_per_unit(study, s));
   study.size_problem = find_size_problem(study);
   if (models_size(study) && !study.size_problem.empty()) {
     throw InputError("--model cannot use size: " + study.size_problem);

@@ -18,6 +18,10 @@ struct Templates {
 [[nodiscard]] Templates check_templates(const Communicator& comm, kernels::Device& device,
                                         const Store& analysis, const LandmarkCollection& given);
 
+/// Their embedded landmarks after add_patches(), except those of guided specimens.
+[[nodiscard]] std::vector<EmbeddedLandmarks> with_patches(const Store& analysis,
+                                                          const Templates& templates);
+
 /// Carries them to every specimen of the analysis. A template keeps the points that it was given,
 /// with an uncertainty of zero. Collective.
 [[nodiscard]] std::vector<CarriedLandmarks> carry_to_all(const Communicator& comm,

@@ -1,9 +1,13 @@
 #pragma once
 #include "kernels/device.hpp"
-#include "morphvq/parallel/communicator.hpp"
+#include "morphvq/parallel/stage_log.hpp"
+#include "morphvq/study/findings.hpp"
 #include "morphvq/study/request.hpp"
 
 namespace morphvq {
+
+/// Says the headlines and cautions.
+void tell_findings(const StageLog& log, const Findings& findings);
 
 /// The statistics, mean shapes, heat maps and report of a finished run, written to `output`. Tells
 /// the user the headlines and cautions. Collective.

@@ -9,9 +9,13 @@
 namespace morphvq {
 
 /// For one rank.
-void keep_inputs(const StudyRequest& request, const std::filesystem::path& output);
+void keep_inputs(const StudyRequest& request, const std::string& group_by,
+                 const std::filesystem::path& output);
 
 /// Fills what the request lacks from the copies in `run`, and returns a sentence for each.
 std::vector<std::string> use_kept_inputs(const std::filesystem::path& run, StudyRequest& request);
+
+/// The column that the statistics in `run` compared, or nothing.
+[[nodiscard]] std::string kept_grouping(const std::filesystem::path& run);
 
 }  // namespace morphvq

@@ -19,6 +19,10 @@ class ResultParts {
   [[nodiscard]] std::filesystem::path aside(const std::string& part) const;
   /// Removes what a killed job left aside.
   void discard(const std::string& part) const;
+  /// Whether it was ever put in place.
+  [[nodiscard]] bool was_written(const std::string& part) const {
+    return std::filesystem::exists(list_file(part));
+  }
   /// Whether it was put in place, and none of its files has gone since.
   [[nodiscard]] bool is_in_place(const std::string& part) const;
 

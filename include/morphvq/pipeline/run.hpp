@@ -15,7 +15,8 @@ struct RunRequest {
   StudyRequest study;
   Corrections corrections;
   Settings settings;
-  std::optional<std::filesystem::path> config;  ///< Where the settings came from.
+  std::optional<std::filesystem::path> config;          ///< Where the settings came from.
+  std::shared_ptr<const BorrowedNetwork> network = {};  ///< To take the place of training.
 };
 
 /// The main job, from mesh files to a run folder. The same request again resumes. Collective.

@@ -2,7 +2,9 @@
 "use strict";
 
 function compareSection() {
-  const labels = specimens.map(({ name, group }) => (group ? `${name} (${group})` : name));
+  const choices = specimens.filter(({ hasMesh }) => hasMesh);
+  const labels = choices.map(({ name, group, isNew }) =>
+    (group || isNew ? `${name} (${group || "new"})` : name));
   const grid = checkbox("grid", "Grid", true, restyle);
   let spot;
 
@@ -18,9 +20,9 @@ function compareSection() {
     };
     const view = new View({ onPick });
     const note = caption();
-    const menu = menuOf(name, labels, () => show(specimens[menu.selectedIndex]));
+    const menu = menuOf(name, labels, () => show(choices[menu.selectedIndex]));
     function show(specimen) {
-      menu.selectedIndex = specimen.index;
+      menu.selectedIndex = choices.indexOf(specimen);
       fill(note, `Misfit ${specimen.misfit.toFixed(2)}`, specimen.mirrored && " · mirrored",
         specimen.notes.map((text) => ` · ${text}`), flagBadge(specimen));
       view.show(specimen.name, () => specimenSurface(specimen));
@@ -29,11 +31,14 @@ function compareSection() {
     return { view, menu, show, heading: html("div", {}, field(title, menu), note) };
   }
 
-  const sides = [side("left", "Left", bestFitting), side("right", "Right", worstFirst[0])];
+  const first = newSpecimens[0] ?? worstFirst[0];
+  const partner = first.isNew ? nearestTo(first) : bestFitting;
+  const sides = [side("left", "Left", partner), side("right", "Right", first)];
   const views = sides.map(({ view }) => view);
-  const fileName = () => sides.map(({ menu }) => specimens[menu.selectedIndex].name).join(" and ");
+  const fileName = () => sides.map(({ menu }) => choices[menu.selectedIndex].name).join(" and ");
   restyle();
   addEventListener("compare", ({ detail: specimen }) => {
+    if (specimen.isNew) sides[0].show(nearestTo(specimen));
     sides[1].show(specimen);
     document.getElementById("compare").scrollIntoView();
   });

@@ -78,6 +78,7 @@ function tabs(labels, choose) {
 
 /** A button that opens a specimen beside a typical one. */
 function specimenLink(specimen) {
+  if (!specimen.hasMesh) return specimen.name;
   const click = () => dispatchEvent(new CustomEvent("compare", { detail: specimen }));
   return html("button", { class: "link", title: specimen.name, click }, specimen.name);
 }

@@ -21,13 +21,14 @@ function galleryTile() {
 }
 
 function gallerySection() {
-  const sortedBy = (key) => [...specimens].sort((a, b) => compareText(a[key], b[key]));
+  const shown = results.projection ? newSpecimens : specimens;
+  const sortedBy = (key) => [...shown].sort((a, b) => compareText(a[key], b[key]));
   const orders = [
-    { title: "Worst fit first", list: worstFirst },
+    { title: "Worst fit first", list: worstFirst.slice(0, shown.length) },
     { title: "Name", list: sortedBy("name") },
-    results.groupBy && { title: results.groupBy, list: sortedBy("group") },
+    results.groupBy && !results.projection && { title: results.groupBy, list: sortedBy("group") },
   ].filter(Boolean);
-  const tiles = Array.from({ length: Math.min(galleryPageSize, specimens.length) }, galleryTile);
+  const tiles = Array.from({ length: Math.min(galleryPageSize, shown.length) }, galleryTile);
   let page = 0;
 
   const orderMenu = menuOf("order", orders.map(({ title }) => title), () => turnTo(0));

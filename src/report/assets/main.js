@@ -1,7 +1,7 @@
 // Fills the sections, and marks in the bar the one being read.
 "use strict";
 
-const sectionBuilders = {
+const runSections = {
   summary: summarySection,
   morphospace: morphospaceSection,
   shape: shapeSection,
@@ -11,6 +11,11 @@ const sectionBuilders = {
   run: runSection,
   methods: methodsSection,
 };
+
+const sectionBuilders = results.projection ? projectionSections : runSections;
+for (const id of Object.keys(runSections).filter((name) => !sectionBuilders[name])) {
+  for (const node of document.querySelectorAll(`#${id}, nav [href="#${id}"]`)) node.remove();
+}
 
 const readingLine = new IntersectionObserver((changes) => {
   for (const { target, isIntersecting } of changes) {

@@ -28,6 +28,7 @@ function colouringChoices() {
 
 function specimenFacts(specimen) {
   const facts = [
+    ...(specimen.isNew ? projectedFacts(specimen) : []),
     ...[...columns].map(([name, values]) => [name, values[specimen.index]]),
     ["centroid size", significant(specimen.size)],
     ["misfit", specimen.misfit.toFixed(2)],
@@ -42,18 +43,21 @@ function specimenPanel() {
   const view = new View();
   const heading = html("span");
   const saveButton = stage && button("Save PNG", () => savePng(panel.specimen.name, [view]));
+  const buttons = box("", viewButtons());
   const facts = html("dl", { class: "facts" });
   const panel = {
     node: card({ title: heading, buttons: saveButton, className: "side" },
-      view.node, viewButtons(), facts),
+      view.node, buttons, facts),
     show(specimen) {
       panel.specimen = specimen;
       fill(heading, specimenLink(specimen), flagBadge(specimen));
       fill(facts, specimenFacts(specimen));
-      view.show(specimen.name, () => specimenSurface(specimen));
+      view.node.hidden = buttons.hidden = !specimen.hasMesh;
+      if (saveButton) saveButton.hidden = !specimen.hasMesh;
+      if (specimen.hasMesh) view.show(specimen.name, () => specimenSurface(specimen));
     },
   };
-  panel.show(bestFitting);
+  panel.show(newSpecimens[0] ?? bestFitting);
   return panel;
 }
 
@@ -64,7 +68,8 @@ function morphospaceSection() {
   const sizeNotice = html("p", { class: "notice", hidden: "" }, results.sizeProblem);
   let picked;
 
-  const kindMenu = menuOf("variables", kinds.map(displayName), draw);
+  const kindMenu = menuOf("variables", kinds.map(displayName), draw,
+    kinds.indexOf(results.projection?.variables));
   const axisMenus = [menuOf("x-axis", [], draw), menuOf("y-axis", [], draw)];
   const recolour = () => {
     picked = undefined;
@@ -74,7 +79,7 @@ function morphospaceSection() {
     colourings.findIndex(({ title }) => title === results.groupBy));
   const outlines = checkbox("outlines", "Outlines", true, draw);
   const names = checkbox("names", "Names", false, draw);
-  const setAside = checkbox("set-aside", "Flagged or set aside", true, draw);
+  const setAside = checkbox("set-aside", "Flagged or set aside", !results.projection, draw);
   setAside.node.hidden = !specimens.some(isSetAside);
 
   async function draw() {

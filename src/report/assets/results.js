@@ -9,8 +9,13 @@ const kinds = results.morphospaces.map((space) => space.kind);
 specimens.forEach((specimen, index) => {
   specimen.index = index;
   specimen.group = columns.get(results.groupBy)?.[index] ?? "";
+  specimen.isNew = index >= (results.projection?.firstNew ?? Infinity);
+  specimen.hasMesh = specimen.mesh.positions.rows > 0;
 });
 
+const newSpecimens = specimens.filter(({ isNew }) => isNew);
+const nearestTo = ({ index }) =>
+  specimens[results.projection.nearest[index - results.projection.firstNew]];
 const worstFirst = results.worstFirst.map((index) => specimens[index]);
 const bestFitting = worstFirst.at(-1);
 

@@ -30,7 +30,7 @@ function groupColouring(values) {
   const entries = names.map((text, group) =>
     ({ text, group, style: groupStyle(group, names.length) }));
   const other = plainStyle(neutralColour);
-  if (values.some((value) => !positions.has(value))) {
+  if (values.some((value, index) => !positions.has(value) && !specimens[index].isNew)) {
     entries.push({ text: counts.size > names.length ? "others" : "no value", style: other });
   }
   const groupOf = ({ index }) => positions.get(values[index]);
@@ -73,11 +73,13 @@ function scatterScales(points, equal) {
   return [linearScale(xs, [left, right]), linearScale(ys, [bottom, top])];
 }
 
-const isSetAside = (specimen) => specimen.flagged || !specimen.studied;
+const isSetAside = (specimen) => specimen.flagged || !(specimen.studied || specimen.isNew);
+const newStyle = { colour: ink, shape: "M0,-8L2,-2L8,0L2,2L0,8L-2,2L-8,0L-2,-2z" };
 
 function scatterLegend(colouring, points) {
   const { left, right, bottom } = scatterSize;
   const entries = [...colouring.entries];
+  if (newSpecimens.length > 0) entries.push({ text: "new", style: newStyle });
   if (points.some(({ specimen }) => isSetAside(specimen))) {
     entries.push({ text: "flagged or set aside", style: { ...plainStyle(ink), hollow: true } });
   }
@@ -104,15 +106,17 @@ function scatterPlot({ points, titles, equal, colouring, outlines, names, picked
   };
   const ring = { r: 10, fill: "none", stroke: ink, "stroke-width": 1.6 };
   const dot = ({ specimen, ...at }) => {
-    const opacity = opacityOf(colouring.groupOf(specimen));
-    const style = { ...colouring.styleOf(specimen), hollow: isSetAside(specimen), size };
+    const opacity = specimen.isNew ? undefined : opacityOf(colouring.groupOf(specimen));
+    const look = specimen.isNew ? newStyle : { ...colouring.styleOf(specimen), size };
+    const style = { ...look, hollow: isSetAside(specimen) };
+    const isNamed = names || (specimen.isNew && newSpecimens.length <= 12);
     const group = colouring.entries[colouring.groupOf(specimen)]?.text;
     const [cx, cy] = [x(at.x), y(at.y)];
     const side = cx > x.to - 100 ? -1 : 1;
     const text = { anchor: side > 0 ? "start" : "end", "font-size": 9.5 };
     return svg("g", { "data-specimen": specimen.index, opacity },
       marker(cx, cy, style, tooltip(group ? `${specimen.name} (${group})` : specimen.name)),
-      names && label(shortened(specimen.name, 30), cx + 8 * side, cy - 1, text),
+      isNamed && label(shortened(specimen.name, 30), cx + 8 * side, cy - 1, text),
       specimen === chosen && svg("circle", { class: "screen-only", cx, cy, ...ring }));
   };
   const legend = scatterLegend(colouring, points);

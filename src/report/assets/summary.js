@@ -13,6 +13,12 @@ function sentenceList(items) {
   ];
 }
 
+/** Of [count, what] pairs, less any that are false. */
+function countsBox(counts) {
+  return box("counts", counts.filter(Boolean).map(([count, what]) =>
+    html("div", {}, html("b", {}, count.toLocaleString("en")), what)));
+}
+
 function summaryCounts() {
   const countOf = (property) => specimens.filter((specimen) => specimen[property]).length;
   const counts = [
@@ -23,8 +29,7 @@ function summaryCounts() {
     [countOf("flagged"), "flagged"],
     results.excluded.length > 0 && [results.excluded.length, "excluded"],
   ];
-  return box("counts", counts.filter(Boolean).map(([count, what]) =>
-    html("div", {}, html("b", {}, count.toLocaleString("en")), what)));
+  return countsBox(counts);
 }
 
 function thingsToCheck() {

@@ -1,0 +1,148 @@
+#include "morphvq/analysis/frozen_morphospace.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "morphvq/base/dense.hpp"
+#include "morphvq/base/double_products.hpp"
+#include "morphvq/stats/labels.hpp"
+#include "morphvq/stats/procrustes.hpp"
+
+namespace morphvq {
+namespace {
+
+constexpr Index most_leading_components = 200;
+
+std::string frozen_path(const std::string& kind, const char* part) {
+  return "projection/" + kind + '/' + part;
+}
+
+bool consists_of_points(const std::string& kind) {
+  return kind == "dense" || kind == "pseudolandmarks";
+}
+
+SpecimenVariables stored_variables(const Store& analysis, int specimen) {
+  return analysis.read<SpecimenVariables>(specimen_path(specimen, "variables"));
+}
+
+/// What brings the conformal and the area-based variables to a total variance of one each.
+VectorD combining_weights(const Store& analysis) {
+  const auto weight = [&](const std::string& kind) {
+    const double total = analysis.read<VectorD>("components/" + kind + "/variances").sum();
+    return total > 0 ? 1 / std::sqrt(total) : 1;
+  };
+  return Eigen::Vector2d(weight("conformal"), weight("area"));
+}
+
+/// Points are yet to be superimposed.
+VectorD variables_of_kind(const SpecimenVariables& specimen, const std::string& kind,
+                          const VectorD& weights) {
+  const auto flat = [](const Matrix& values) -> VectorD {
+    return Eigen::Map<const Vector>(values.data(), values.size()).cast<double>();
+  };
+  if (kind == "conformal") return flat(specimen.conformal_difference);
+  if (kind == "area") return flat(specimen.area_difference);
+  if (kind == "dense") return flat(specimen.dense_points);
+  if (kind == "pseudolandmarks") return flat(specimen.pseudolandmarks);
+  VectorD joined(specimen.conformal_difference.size() + specimen.area_difference.size());
+  joined << weights[0] * flat(specimen.conformal_difference),
+      weights[1] * flat(specimen.area_difference);
+  return joined;
+}
+
+LeadingScores leading_scores(const Matrix& scores, const Vector& outside) {
+  const Index count = std::min(most_leading_components, scores.cols());
+  const Vector further = scores.rightCols(scores.cols() - count).rowwise().squaredNorm();
+  return {scores.leftCols(count), (further + outside.cwiseAbs2()).cwiseSqrt()};
+}
+
+/// The A with scores · A = variables, both being centred. Duplicates and the symmetry of a shape
+/// difference leave components that hold only rounding errors, whose axes are zero or left out.
+MatrixD axes_behind(const MatrixD& scores, const MatrixD& variables) {
+  constexpr double negligible_share = 1e-10;
+  const VectorD squares = scores.colwise().squaredNorm();
+  const double ridge = negligible_share * std::max(squares.maxCoeff(), negligible_share);
+  Index count = squares.size();
+  while (count > 1 && squares[count - 1] < ridge) --count;
+  MatrixD gram = row_gram(scores.leftCols(count).transpose());
+  gram.diagonal().array() += ridge;
+  return solve_positive_definite(gram, transposed_times(scores.leftCols(count), variables));
+}
+
+void freeze_morphospace(Store& analysis, const std::string& kind, const Indices& reference) {
+  auto scores = analysis.read<MatrixD>("components/" + kind + "/scores");
+  analysis.write(frozen_path(kind, "members"),
+                 leading_scores(scores.cast<float>(), Vector::Zero(scores.rows())));
+  const VectorD weights = combining_weights(analysis);
+  MatrixD variables;
+  for (int specimen = 0; specimen < scores.rows(); ++specimen) {
+    const VectorD row = variables_of_kind(stored_variables(analysis, specimen), kind, weights);
+    variables.resize(scores.rows(), row.size());
+    variables.row(specimen) = row;
+  }
+  if (consists_of_points(kind)) variables = procrustes_coordinates(std::move(variables), reference);
+  VectorD centre = VectorD::Zero(variables.cols());
+  for (const int row : reference) centre += variables.row(row) / reference.size();
+  variables.rowwise() -= centre.transpose();
+  analysis.write(frozen_path(kind, "centre"), centre);
+  analysis.write(frozen_path(kind, "axes"), Matrix(axes_behind(scores, variables).cast<float>()));
+}
+
+}  // namespace
+
+FrozenMorphospace::FrozenMorphospace(const Store& analysis, std::string kind)
+    : analysis_(analysis),
+      kind_(std::move(kind)),
+      weights_(combining_weights(analysis)),
+      centre_(analysis.read<VectorD>(frozen_path(kind_, "centre"))),
+      axes_(analysis.read<Matrix>(frozen_path(kind_, "axes"))),
+      component_count_(analysis.read<VectorD>("components/" + kind_ + "/variances").size()),
+      members_(analysis.read<LeadingScores>(frozen_path(kind_, "members"))) {}
+
+Matrix FrozenMorphospace::offset_of(const SpecimenVariables& specimen) const {
+  MatrixD rows(2, centre_.size());
+  rows << centre_.transpose(), variables_of_kind(specimen, kind_, weights_).transpose();
+  if (consists_of_points(kind_)) rows = procrustes_coordinates(std::move(rows), {0});
+  return (rows.row(1) - centre_.transpose()).cast<float>();
+}
+
+ProjectedScores FrozenMorphospace::project(const std::vector<SpecimenVariables>& specimens) const {
+  Matrix offsets(specimens.size(), centre_.size());
+  for (Index row = 0; row < offsets.rows(); ++row) offsets.row(row) = offset_of(specimens[row]);
+  const Matrix along = product_transposed(offsets, axes_);
+  ProjectedScores projected{Matrix::Zero(offsets.rows(), component_count_),
+                            (offsets - product(along, axes_)).rowwise().norm(),
+                            {}};
+  projected.scores.leftCols(along.cols()) = along;
+  projected.leading = leading_scores(projected.scores, projected.outside);
+  return projected;
+}
+
+std::vector<Neighbour> FrozenMorphospace::nearest(const SpecimenVariables& specimen,
+                                                  int count) const {
+  constexpr std::size_t most_read = 64;
+  const LeadingScores own = project({specimen}).leading;
+  const Vector bounds = ((members_.scores.rowwise() - own.scores.row(0)).rowwise().squaredNorm() +
+                         (members_.remainders.array() - own.remainders[0]).square().matrix())
+                            .cwiseSqrt();
+  Indices candidates = first_indices(bounds.size());
+  std::ranges::stable_sort(candidates, {}, [&](int member) { return bounds[member]; });
+  candidates.resize(std::min(most_read, candidates.size()));
+
+  const Matrix offset = offset_of(specimen);
+  std::vector<Neighbour> found;
+  for (const int member : candidates) {
+    if (std::ssize(found) == count && bounds[member] >= found.back().distance) break;
+    found.push_back({member, (offset_of(stored_variables(analysis_, member)) - offset).norm()});
+    std::ranges::stable_sort(found, {}, &Neighbour::distance);
+    if (std::ssize(found) > count) found.pop_back();
+  }
+  return found;
+}
+
+void freeze_morphospaces(Store& analysis, const Indices& reference) {
+  for (const char* kind : variable_kinds) freeze_morphospace(analysis, kind, reference);
+}
+
+}  // namespace morphvq
