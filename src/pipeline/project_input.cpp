@@ -72,17 +72,21 @@ Settings settings_for_projecting(const Store& analysis, const fs::path& run) {
   return settings;
 }
 
+/// A table of new specimens may have a member's name or two in it, but could not make two groups.
 bool describes_members(const Groups& table, const std::vector<std::string>& members) {
+  constexpr int fewest_in_two_groups = 4;
   const auto could_be_groups = [](const auto& column) {
     return column.first != "side" && column.first != "scale";
   };
-  return std::ranges::any_of(table.columns, could_be_groups) &&
-         std::ranges::any_of(table.specimens, [&](const std::string& name) {
-           return find_specimen(members, name).has_value();
-         });
+  if (std::ranges::none_of(table.columns, could_be_groups)) return false;
+  int named = 0;
+  for (const std::string& name : table.specimens) {
+    if (find_specimen(members, name) && ++named == fewest_in_two_groups) return true;
+  }
+  return false;
 }
 
-/// The given table, unless it only has the sides and scales of new specimens; or the one kept.
+/// With the given table if that describes the members, or else with the one that the run kept.
 StudyRequest members_request(const ProjectRequest& request, const InputRecord& members) {
   StudyRequest study;
   if (request.groups && describes_members(read_groups(*request.groups), members.names))

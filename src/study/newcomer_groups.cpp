@@ -3,32 +3,27 @@
 #include <algorithm>
 #include <functional>
 #include <set>
+#include <utility>
 
-#include "morphvq/base/random.hpp"
+#include "morphvq/stats/cross_validation.hpp"
 #include "morphvq/stats/group_assignment.hpp"
 #include "morphvq/stats/labels.hpp"
 
 namespace morphvq {
 namespace {
 
-/// A repeat scan would make its group look tighter than it is. Large groups are sampled, which
-/// bounds the time.
+/// A repeat scan would make its group look tighter than it is. A sample bounds the time.
 Indices teaching_members(const Study& study) {
-  constexpr std::size_t most_members = 2000;
-  constexpr std::size_t fewest_of_a_group = 5;
-  const std::size_t quota = study.studied.size() <= most_members
-                                ? most_members
-                                : std::max(fewest_of_a_group, most_members / study.groups.size());
-  const auto count = static_cast<int>(study.studied.size());
-  std::vector<std::set<int>> individuals(study.groups.size());
-  Indices chosen;
-  for (const int s : pick(study.studied, Random(study.seed, "teachers").distinct(count, count))) {
-    if (study.group[s] < 0) continue;
-    std::set<int>& seen = individuals[study.group[s]];
-    if (seen.size() < quota && seen.insert(study.individual[s]).second) chosen.push_back(s);
+  constexpr int most_members = 2000;
+  std::set<std::pair<int, int>> seen;
+  Indices distinct;
+  for (const int s : study.studied) {
+    if (study.group[s] >= 0 && seen.emplace(study.group[s], study.individual[s]).second)
+      distinct.push_back(s);
   }
-  std::ranges::sort(chosen);
-  return chosen;
+  return pick(distinct,
+              stratified_sample(pick(study.group, distinct), first_indices(std::ssize(distinct)),
+                                most_members, study.seed));
 }
 
 }  // namespace
