@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "covariates.hpp"
 #include "morphvq/io/file_stems.hpp"
 #include "morphvq/mesh/laplacian.hpp"
 #include "morphvq/parallel/shared_errors.hpp"
@@ -143,15 +144,21 @@ std::vector<HeatMap> maps_of_variation(const SurfaceMeasures& measures) {
            {}}};
 }
 
+/// The comparison's rows of `measures`, less what the covariates explain among them.
+Matrix compared_rows(const Study& study, const SurfaceComparison& sides, const Matrix& measures) {
+  return PriorCovariates(study).removed_from(measures(sides.rows, Eigen::all),
+                                             pick(study.studied, sides.rows));
+}
+
 HeatMap map_of_all_groups(const Communicator& comm, const Study& study, const Matrix& offsets) {
   const SurfaceComparison all = compare_as(study, first_indices(std::ssize(study.groups)));
   const VertexTest test =
-      test_group_means(comm, offsets(all.rows, Eigen::all), all.labels, study.permutations);
+      test_group_means(comm, compared_rows(study, all, offsets), all.labels, study.permutations);
   return {"groups_offset",
           "All groups: in and out",
-          fmt::format("Of the variance in how far the surface stands out, the share that {} "
+          fmt::format("Of the variance in how far the surface stands out{}, the share that {} "
                       "explains.",
-                      study.group_by),
+                      PriorCovariates(study).proviso(), study.group_by),
           test.values,
           false,
           test.p_values};
@@ -159,26 +166,32 @@ HeatMap map_of_all_groups(const Communicator& comm, const Study& study, const Ma
 
 void add_maps_between(const Communicator& comm, const Study& study, const SurfaceMeasures& measures,
                       const SurfaceComparison& sides, std::vector<HeatMap>& maps) {
+  const std::string proviso = PriorCovariates(study).proviso();
+  const std::string remark = proviso.empty() ? "" : " It shows only what lies" + proviso + '.';
   const auto add = [&](const char* stem, const char* title, const std::string& caption,
                        const VertexTest& test) {
     maps.push_back({fmt::format("{}_{}_vs_{}", stem, sides.first, sides.second),
-                    fmt::format("{} against {}: {}", sides.first, sides.second, title), caption,
-                    test.values, false, test.p_values});
+                    fmt::format("{} against {}: {}", sides.first, sides.second, title),
+                    caption + remark, test.values, false, test.p_values});
   };
   add("offset", "in and out",
       fmt::format("How far the mean surface of {} stands out of that of {} (positive) or lies "
                   "within it (negative), in per cent of the square root of the area.",
                   sides.first, sides.second),
-      test_two_means(comm, measures.offsets(sides.rows, Eigen::all), sides.labels,
+      test_two_means(comm, compared_rows(study, sides, measures.offsets), sides.labels,
                      study.permutations));
   maps.back().is_signed = true;
-  const int permutations = distinctive_permutations(study);
+  const auto distinctive = [&](const Distortions& all) {
+    return distinctive_between(
+        comm, {compared_rows(study, sides, all.operators), all.probes, all.vertices},
+        first_indices(std::ssize(sides.rows)), sides.labels, distinctive_permutations(study));
+  };
   add("area", "area",
       "The area-based distinctive function: where the two differ in the relative size of regions.",
-      distinctive_between(comm, measures.area, sides.rows, sides.labels, permutations));
+      distinctive(measures.area));
   add("conformal", "angles",
       "The conformal distinctive function: where one is stretched or sheared against the other.",
-      distinctive_between(comm, measures.conformal, sides.rows, sides.labels, permutations));
+      distinctive(measures.conformal));
 }
 
 void name_files_safely(std::vector<HeatMap>& maps) {
@@ -212,21 +225,25 @@ void report_surface_tests(const Study& study, std::span<const HeatMap> tested, c
   }
   findings.tables.push_back(std::move(table));
 
+  const std::string proviso = PriorCovariates(study).proviso();
   const float p = tested.front().p_values.minCoeff();
   findings.headlines.push_back(
       p <= heat_map_level
-          ? fmt::format("The mean surfaces by {} lie apart on {:.3g}% of the bone (corrected p ≤ "
+          ? fmt::format("The mean surfaces by {} lie apart on {:.3g}% of the bone{} (corrected p ≤ "
                         "0.05); the heat maps show where.",
-                        study.group_by, significant_percentage(tested.front(), areas))
-          : fmt::format("At no single place do the mean surfaces by {} lie apart beyond chance "
+                        study.group_by, significant_percentage(tested.front(), areas), proviso)
+          : fmt::format("At no single place do the mean surfaces by {} lie clearly apart{} "
                         "(smallest corrected p = {:.2g}).",
-                        study.group_by, p));
+                        study.group_by, proviso, p));
   findings.methods.push_back(fmt::format(
       "Groups were compared at each vertex by the offset along the normal of the mean shape, after "
       "a resistant superimposition ({} permutations), and by the distinctive functions ({} "
       "permutations), with the family-wise error over each map's vertices controlled by the "
-      "maximum statistic (Nichols and Holmes 2002).",
-      study.permutations, distinctive_permutations(study)));
+      "maximum statistic (Nichols and Holmes 2002).{}",
+      study.permutations, distinctive_permutations(study),
+      proviso.empty()
+          ? ""
+          : " Each comparison used the residuals of a regression on the model's covariates."));
   findings.citations.emplace_back(
       "Nichols TE, Holmes AP (2002). Nonparametric permutation tests for functional neuroimaging: "
       "a primer with examples. Human Brain Mapping 15: 1–25.");

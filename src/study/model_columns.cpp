@@ -24,15 +24,6 @@ Indices variable_levels(const Study& study, const std::string& variable, const I
   return labels_of(pick(study.columns.at(variable), specimens));
 }
 
-VectorD covariate_values(const Study& study, const std::string& variable,
-                         const Indices& specimens) {
-  if (is_centroid_size(study, variable)) return log_centroid_sizes(study, specimens);
-  VectorD values(std::ssize(specimens));
-  for (Index i = 0; i < values.size(); ++i)
-    values[i] = *study.covariates.at(variable)[specimens[i]];
-  return values;
-}
-
 /// A level for each combination of the term's factors.
 Indices term_levels(const Study& study, const ModelTerm& term, const Indices& specimens) {
   Indices levels(specimens.size(), 0);
@@ -58,6 +49,15 @@ VectorD term_covariate(const Study& study, const ModelTerm& term, const Indices&
 
 bool is_covariate(const Study& study, const std::string& variable) {
   return is_centroid_size(study, variable) || study.covariates.contains(variable);
+}
+
+VectorD covariate_values(const Study& study, const std::string& variable,
+                         const Indices& specimens) {
+  if (is_centroid_size(study, variable)) return log_centroid_sizes(study, specimens);
+  VectorD values(std::ssize(specimens));
+  for (Index i = 0; i < values.size(); ++i)
+    values[i] = *study.covariates.at(variable)[specimens[i]];
+  return values;
 }
 
 Indices complete_cases(const Study& study, const ModelTerms& terms, Indices specimens) {

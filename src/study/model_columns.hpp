@@ -11,6 +11,10 @@ using ModelTerms = std::vector<ModelTerm>;
 /// Whether a variable of the model is a number rather than a factor.
 [[nodiscard]] bool is_covariate(const Study& study, const std::string& variable);
 
+/// For specimens that have a value.
+[[nodiscard]] VectorD covariate_values(const Study& study, const std::string& variable,
+                                       const Indices& specimens);
+
 /// Those of the specimens that have a value for every variable of the terms.
 [[nodiscard]] Indices complete_cases(const Study& study, const ModelTerms& terms,
                                      Indices specimens);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "covariates.hpp"
 #include "model_columns.hpp"
 #include "morphvq/stats/group_products.hpp"
 #include "morphvq/stats/labels.hpp"
@@ -108,11 +109,13 @@ void comment_on_pairs(const Study& study, const GroupedSample& sample, PairCount
                     "of their means.",
                     pairs - counts.tested, pairs));
   }
+  const PriorCovariates covariates(study);
+  covariates.caution_about_gaps(findings);
   if (counts.tested < 2) return;
   findings.headlines.push_back(fmt::format(
-      "In the {} variables, {} of {} pairs of groups differ in mean shape, at a false discovery "
+      "In the {} variables, {} of {} pairs of groups differ in mean shape{}, at a false discovery "
       "rate of 5%.",
-      sample.kind(), counts.differing, counts.tested));
+      sample.kind(), counts.differing, counts.tested, covariates.proviso()));
   const auto needed = std::lround(counts.tested / headline_level) - 1;
   if (study.permutations < needed) {
     findings.cautions.push_back(fmt::format(

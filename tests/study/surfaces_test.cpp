@@ -209,5 +209,33 @@ TEST(Atlas, HasTheMeansAndTheModeOfStretchedSpheres) {
   EXPECT_THAT(findings.headlines, testing::ElementsAre(testing::HasSubstr("At no single place")));
 }
 
+TEST(Atlas, HeatMapsLeaveOutTheCovariatesThatPrecedeTheGroups) {
+  const ScratchFolder folder;
+  const VectorD scores{{0, 0.25, 0.5, 0.75, 1, 1.25, 1.5, 1.75}};
+  write_ellipsoids(folder / "analysis.h5", scores);
+  Study study;
+  study.names.resize(8);
+  study.studied = study.reference = study.individual = first_indices(8);
+  study.group_by = "kind";
+  study.groups = {"a", "b"};
+  study.group = {0, 0, 0, 1, 0, 1, 1, 1};
+  study.permutations = 19;
+  const auto difference = [&](const char* model, const VectorD& log_sizes) {
+    study.model = parse_formula(model).terms;
+    study.centroid_sizes.clear();
+    for (const double size : log_sizes) study.centroid_sizes.push_back(std::exp(size));
+    Findings findings;
+    const Atlas atlas = build_atlas(Communicator::self(), kernels::cpu_device(),
+                                    Store::open(folder / "analysis.h5"), study, findings);
+    return atlas.heat_maps.at(3).values.norm();
+  };
+  const float whole = difference("kind", scores);
+  ASSERT_GT(whole, 1);
+  // The stretch is linear in the score, and the offsets nearly so.
+  EXPECT_LT(difference("size + kind", scores), 0.05 * whole);
+  EXPECT_EQ(difference("kind + size", scores), whole);
+  EXPECT_NEAR(difference("size + kind", VectorD::Ones(8)), whole, 1e-3 * whole);
+}
+
 }  // namespace
 }  // namespace morphvq
