@@ -25,8 +25,11 @@ add_library(morphvq_kernels STATIC ${kernel_sources})
 target_include_directories(morphvq_kernels PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_options(morphvq_kernels PRIVATE -O3)
 # AVX-512, AVX2, SSE4 and plain code, or NEON: the register tiles need vectors of a known length.
-target_compile_definitions(morphvq_kernels PUBLIC
-  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+set(unused_targets "HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128")
+if(Highway_VERSION VERSION_GREATER 1.0.3)  # Its lower bits are further kinds of AVX-512.
+  string(APPEND unused_targets "|(HWY_AVX3-1)")
+endif()
+target_compile_definitions(morphvq_kernels PUBLIC "HWY_DISABLED_TARGETS=(${unused_targets})")
 target_link_libraries(morphvq_kernels PUBLIC OpenMP::OpenMP_CXX
                       PRIVATE PkgConfig::Highway PkgConfig::Lapack)
 include(kernels/cuda/cuda.cmake)

@@ -78,3 +78,6 @@ target_link_libraries(PkgConfig::Lapack INTERFACE $<TARGET_NAME_IF_EXISTS:PkgCon
 if(HDF5_IS_PARALLEL)  # Its header includes mpi.h.
   target_link_libraries(HDF5::HDF5 INTERFACE MPI::MPI_CXX)
 endif()
+if(fmt_VERSION VERSION_GREATER_EQUAL 11)  # It has moved `format` and `join` out of fmt 9's headers.
+  target_compile_options(fmt::fmt INTERFACE "SHELL:-include fmt/format.h" "SHELL:-include fmt/ranges.h")
+endif()

@@ -74,7 +74,7 @@ add_open_mpi
 add_libraries
 relocate
 cp "$root/jobs/bundle_launch.sh" "$bundle/libexec/launch"
-cp "$root/LICENSE" "$bundle"
+cp "$root"/{LICENSE,NOTICES.md} "$bundle"
 cp "$root"/perf/*.{sh,py} "$bundle/perf"
 
 mkdir -p "$(dirname "$archive")"

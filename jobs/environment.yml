@@ -2,10 +2,11 @@
 name: morphvq
 channels: [conda-forge]
 dependencies:
+  - binutils
+  - c-compiler
   - cli11
   - cmake
   - cxx-compiler
-  - c-compiler
   - eigen 3.4.*
   - fmt
   - hdf5
@@ -21,7 +22,7 @@ dependencies:
   - pkg-config
   - pugixml
   - slepc * *real*
-  - three.js
+  - three.js 122.*
   - tomlplusplus
   - xxhash
   - zlib

@@ -67,3 +67,6 @@ add_test(NAME manual COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/manual_test.
 add_test(NAME slurm COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/slurm_test.py)
 add_test(NAME scaling COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/scaling_test.py
                               $<TARGET_FILE:morphvq>)
+
+add_test(NAME install COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/install_test.py ${PROJECT_BINARY_DIR})
+set_tests_properties(install PROPERTIES PROCESSORS 2)

@@ -33,7 +33,9 @@ def anchors(page):
 OVERVIEW = morphvq("--help").stdout
 COMMANDS = re.findall(r"^  (\w+) ", OVERVIEW.partition("Subcommands:")[2], flags=re.MULTILINE)
 HELP = {command: morphvq(command, "--help").stdout for command in COMMANDS}
-OPTIONS = {command: set(OPTION.findall(text.split("Example:")[0])) for command, text in HELP.items()}
+OPTIONS = {
+    command: set(OPTION.findall(text.split("Example:")[0])) for command, text in HELP.items()
+}
 
 
 class CommandLine(unittest.TestCase):
