@@ -118,7 +118,7 @@ class Manual(unittest.TestCase):
         # Those of mpirun, Slurm and the project's scripts count too.
         scripts = [*ROOT.glob("jobs/*.*"), *ROOT.glob("perf/**/*.py"), *ROOT.glob("perf/**/*.sh")]
         known = set(OPTION.findall(OVERVIEW + "".join(path.read_text() for path in scripts)))
-        known = known.union(*OPTIONS.values(), ["--allow-run-as-root"])
+        known = known.union(*OPTIONS.values(), ["--allow-run-as-root", "--dependency"])
         for page in PAGES:
             with self.subTest(page.name):
                 named = re.findall(r"`(--[a-z][\w-]*)", page.read_text())

@@ -46,14 +46,28 @@ bool is_genotype(std::string_view folded) {
   return folded.empty();
 }
 
-/// Gives labels that differ only in letter case their commonest spelling.
+/// Folded, and with one plain space for each run of blanks, which a spreadsheet shows alike.
+std::string label_key(const std::string& label) {
+  constexpr std::string_view no_break_space = "\xC2\xA0";
+  const std::string folded = folded_text(label);
+  std::string key;
+  for (std::string_view rest = folded; !rest.empty();) {
+    const bool is_no_break = rest.starts_with(no_break_space);
+    const char next = is_no_break || rest[0] == '\t' ? ' ' : rest[0];
+    rest.remove_prefix(is_no_break ? no_break_space.size() : 1);
+    if (next != ' ' || !key.ends_with(' ')) key += next;
+  }
+  return key;
+}
+
+/// Gives labels that differ only in letter case or blanks their commonest spelling.
 void unify_spellings(std::vector<std::string>& labels) {
   std::map<std::string, std::map<std::string, int>> spellings;
-  for (const std::string& label : labels) ++spellings[folded_text(label)][label];
+  for (const std::string& label : labels) ++spellings[label_key(label)][label];
   for (std::string& label : labels) {
-    const std::string folded = folded_text(label);
-    if (is_genotype(folded)) continue;
-    const auto& counts = spellings[folded];
+    const std::string key = label_key(label);
+    if (is_genotype(key)) continue;
+    const auto& counts = spellings[key];
     label = std::max_element(counts.begin(), counts.end(), [](const auto& a, const auto& b) {
               return a.second < b.second;
             })->first;

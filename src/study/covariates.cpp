@@ -62,7 +62,7 @@ void PriorCovariates::caution_about_gaps(Findings& findings) const {
     }
     if (apart == 0) continue;
     findings.cautions.push_back(fmt::format(
-        "In {0} of the {1} pairs of groups, the two do not overlap in {2}. There {2} takes the "
+        "Some groups do not overlap in {2} (pairs: {0} of {1}). There {2} takes the "
         "credit for most of their difference, so a large p does not show that they are alike.",
         apart, lowest.size() * (lowest.size() - 1) / 2, name));
   }

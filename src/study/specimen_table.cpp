@@ -94,10 +94,12 @@ std::vector<std::string> SpecimenTable::values(const std::string& column) const 
 }
 
 bool SpecimenTable::holds_numbers(const std::string& column) const {
+  // With what separates thousands, so that "1 200" is refused as a number, not taken for a label.
+  constexpr std::string_view in_numbers = "0123456789.,+-−eE '\u00A0\u202F";
   int balance = 0;
   for (const std::string& value : groups_.columns.at(column)) {
     if (value.empty()) continue;
-    const bool is_number = value.find_first_not_of("0123456789.,+-−eE") == std::string::npos &&
+    const bool is_number = value.find_first_not_of(in_numbers) == std::string::npos &&
                            value.find_first_of("0123456789.+-−") == 0 &&
                            value.find_first_of("0123456789") != std::string::npos;
     balance += is_number ? 1 : -1;

@@ -137,5 +137,12 @@ TEST(Groups, PassesOverARowOfUnitsAndUnifiesLetterCaseButNotGenotypes) {
   EXPECT_THAT(groups.columns.at("type"), testing::ElementsAre("AA", "Aa", "aa"));
 }
 
+TEST(Groups, UnifiesLabelsThatDifferOnlyInBlanks) {
+  const Groups groups = read_groups(ScratchFolder().write(
+      "a.csv", "specimen,taxon\na,Pan\u00A0sp.\nb,Pan  sp.\nc,Pan sp.\nd,Pan sp.\ne,Pansp.\n"));
+  EXPECT_THAT(groups.columns.at("taxon"),
+              testing::ElementsAre("Pan sp.", "Pan sp.", "Pan sp.", "Pan sp.", "Pansp."));
+}
+
 }  // namespace
 }  // namespace morphvq

@@ -116,6 +116,12 @@ TEST_F(Design, ChoosesTheFirstColumnThatLooksLikeGroups) {
   EXPECT_THAT(study.covariates, IsEmpty());
 }
 
+TEST_F(Design, RefusesACovariateWithSpacesBetweenItsThousands) {
+  request.model = "mass";
+  EXPECT_THAT(refusal("specimen;mass\na;1\u00A0200,5\nb;1 310\nc;1\u202F050\nd;980\n"),
+              HasSubstr("thousands separators"));
+}
+
 TEST_F(Design, TwoBonesOfOneAnimalAreNoGroup) {
   load("specimen,individual,genus\na,1,Pan\nb,1,Pan\nc,2,Homo\nd,3,Homo\ne,,Pongo\nf,,Pongo\n");
   EXPECT_THAT(study.groups, ElementsAre("Homo", "Pongo"));
