@@ -2,11 +2,16 @@
 
 #include <Eigen/LU>
 #include <algorithm>
+#include <cstdint>
+#include <optional>
 
 #include "morphvq/align/newcomer_pose.hpp"
 #include "morphvq/analysis/frozen_morphospace.hpp"
+#include "morphvq/base/dense.hpp"
 #include "morphvq/parallel/shared_errors.hpp"
 #include "morphvq/parallel/threads.hpp"
+#include "morphvq/pipeline/verdict_notes.hpp"
+#include "morphvq/quality/pose_search.hpp"
 #include "morphvq/stats/labels.hpp"
 #include "morphvq/study/projection.hpp"
 
@@ -52,22 +57,31 @@ std::vector<OrientedSamples> member_vertices(const Store& analysis, const Indice
   return surfaces;
 }
 
-struct ChosenHand {
-  bool mirror = false;
-  bool contradicts_side = false;
-};
+/// Whether its stated side calls for a mirror; nothing if it or the run was given no side.
+std::optional<bool> mirror_by_side(Side side, const Admission& admission) {
+  const auto common = static_cast<Side>(admission.unmirrored_side);
+  if (side == Side::unknown || common == Side::unknown) return std::nullopt;
+  return side != common;
+}
 
 /// As hands_from_shapes() and hands_from_sides() decide for members.
-ChosenHand choose_hand(const PairFit& fit, Side side, const Admission& admission) {
-  const auto common = static_cast<Side>(admission.unmirrored_side);
-  if (side == Side::unknown || common == Side::unknown)
-    return {admission.handed && fit.prefers_mirror()};
-  const bool as_stated = side != common;
-  const bool is_clearly_wrong =
-      admission.handed &&
-      fit.with_mirror(as_stated).distance > (1 + clear_hand_margin) * fit.best().distance;
-  return {is_clearly_wrong ? !as_stated : as_stated, is_clearly_wrong};
+bool should_mirror(const PairFit& fit, std::optional<bool> as_stated, bool handed) {
+  if (!handed) return as_stated.value_or(false);
+  const bool side_decides = as_stated && fit.with_mirror(*as_stated).distance <=
+                                             (1 + clear_hand_margin) * fit.best().distance;
+  return side_decides ? *as_stated : fit.prefers_mirror();
 }
+
+enum class Settling : std::uint8_t { refine, keep };
+
+/// A new specimen in one pose, among the members that then lie closest.
+struct TriedSeat {
+  Eigen::Matrix3d pose;
+  OrientedSamples posed;
+  int closest = 0;
+  Indices twins;
+  Verdict verdict;
+};
 
 struct Admitted {
   Eigen::Matrix3d pose;
@@ -90,12 +104,30 @@ struct Doorkeeper {
   std::vector<std::string> names = analysis.read<std::vector<std::string>>("input/names");
 
   /// The panel may lack its relatives, which the spectrum finds in any pose.
-  [[nodiscard]] PairFit rough_pose(int shape, const OrientedSamples& samples) const {
+  [[nodiscard]] std::vector<OrientedSamples> references_for(int shape) const {
     constexpr std::size_t relatives = 4;
     const Vector spectrum = low_spectrum(basis_checkpoint(job, shape).load().values);
     auto others = member_vertices(analysis, most_alike(admission.spectra, spectrum, relatives));
     others.insert(others.end(), central.begin(), central.end());
-    return rough_pose_among(samples, others);
+    return others;
+  }
+
+  [[nodiscard]] TriedSeat try_pose(const OrientedSamples& samples, const Eigen::Matrix3d& start,
+                                   Settling settling) const {
+    constexpr std::size_t neighbour_count = 10;
+    const Indices neighbours =
+        most_alike(admission.signatures, posed_signature(turned_samples(samples, start).positions),
+                   neighbour_count);
+    const std::vector<OrientedSamples> others = member_vertices(analysis, neighbours);
+    const SettledPose pose =
+        settling == Settling::refine
+            ? settle_pose_among(samples, others, start, job.settings.align.fine_points)
+            : SettledPose{start};
+    const OrientedSamples posed = turned_samples(samples, pose.turn);
+    const Screening screening = screen_newcomer(posed, others, admission.limits.duplicate_gap);
+    return {pose.turn, posed, neighbours[pose.closest],
+            pick(neighbours, screening.duplicates.front()),
+            judge_misfit(screening.misfits.front(), admission.limits)};
   }
 
   [[nodiscard]] Indices pseudolandmarks_like(int member, const OrientedSamples& posed) const {
@@ -107,33 +139,28 @@ struct Doorkeeper {
   }
 
   [[nodiscard]] Admitted admit(int shape) const {
-    constexpr std::size_t neighbour_count = 10;
     const PreparedSurface surface = surface_checkpoint(job, shape).load();
     const OrientedSamples samples = oriented_vertices(surface.mesh);
-    const PairFit either = rough_pose(shape, samples);
+    const std::vector<OrientedSamples> references = references_for(shape);
     const Side side = job.collection.sides[shape];
-    const ChosenHand hand = choose_hand(either, side, admission);
-    const Eigen::Matrix3d& rough = either.with_mirror(hand.mirror).turn;
-    const Indices neighbours =
-        most_alike(admission.signatures, posed_signature(turned_samples(samples, rough).positions),
-                   neighbour_count);
-    const std::vector<OrientedSamples> others = member_vertices(analysis, neighbours);
-    const SettledPose pose =
-        settle_pose_among(samples, others, rough, job.settings.align.fine_points);
-    const OrientedSamples posed = turned_samples(samples, pose.turn);
-
+    const std::optional<bool> as_stated = mirror_by_side(side, admission);
+    const PairFit rough = rough_pose_among(samples, references);
+    const bool mirror = should_mirror(rough, as_stated, admission.handed);
+    TriedSeat seat = try_pose(samples, rough.with_mirror(mirror).turn, Settling::refine);
     SpecimenSummary summary = surface.summary;
-    summary.mirrored = hand.mirror;
-    const Screening screening = screen_newcomer(posed, others, admission.limits.duplicate_gap);
-    record_verdict(judge_misfit(screening.misfits.front(), admission.limits), hand.contradicts_side,
-                   summary);
-    for (const int twin : screening.duplicates.front())
-      summary.notes.push_back("the same surface as " + names[neighbours[twin]]);
-    if (side != Side::unknown && !admission.handed &&
-        static_cast<Side>(admission.unmirrored_side) == Side::unknown) {
-      summary.notes.emplace_back("its side is not used, as the run was given no sides");
+    if (seat.twins.empty() && may_be_misposed(seat.verdict, summary)) {
+      const Mirroring mirroring = admission.handed ? Mirroring::consider : Mirroring::keep;
+      if (const auto turn = find_better_pose(seat.posed, references, mirroring)) {
+        seat = try_pose(samples, seat.pose * nearest_orthogonal(*turn), Settling::keep);
+        record_search(seat.verdict, summary);
+      }
     }
-    return {pose.turn, pseudolandmarks_like(neighbours[pose.closest], posed), summary};
+    summary.mirrored = seat.pose.determinant() < 0;
+    record_verdict(seat.verdict, as_stated && *as_stated != summary.mirrored, summary);
+    for (const int twin : seat.twins) summary.notes.push_back("the same surface as " + names[twin]);
+    if (side != Side::unknown && !as_stated && !admission.handed)
+      summary.notes.emplace_back("its side is not used, as the run was given no sides");
+    return {seat.pose, pseudolandmarks_like(seat.closest, seat.posed), summary};
   }
 };
 

@@ -9,17 +9,13 @@
 #include "morphvq/mesh/size_outliers.hpp"
 #include "morphvq/parallel/threads.hpp"
 #include "morphvq/pipeline/stages.hpp"
+#include "morphvq/pipeline/verdict_notes.hpp"
 #include "morphvq/quality/pose_search.hpp"
 #include "morphvq/quality/verdict.hpp"
 #include "morphvq/stats/labels.hpp"
 
 namespace morphvq {
 namespace {
-
-void flag(SpecimenSummary& summary, std::string reason) {
-  summary.flagged = true;
-  summary.notes.insert(summary.notes.begin(), std::move(reason));
-}
 
 void note_duplicates(const Job& job, const std::vector<Indices>& duplicates, RunState& state) {
   const std::vector<std::string>& names = job.collection.names;
@@ -49,8 +45,7 @@ bool search_for_poses(const Job& job, const std::vector<Verdict>& verdicts,
   Indices suspects;
   for (int shape = 0; shape < job.size(); ++shape) {
     if (std::ranges::count(state.posed_alone, shape) > 0) continue;
-    (verdicts[shape].fault.empty() && !state.summaries[shape].flagged ? sound : suspects)
-        .push_back(shape);
+    (may_be_misposed(verdicts[shape], state.summaries[shape]) ? suspects : sound).push_back(shape);
   }
   // Otherwise they could not be set aside.
   if (suspects.empty() || !job.settings.anchored || std::ssize(sound) < min_specimens) return false;
@@ -75,21 +70,11 @@ bool search_for_poses(const Job& job, const std::vector<Verdict>& verdicts,
     state.alignment.poses[shape] *= nearest_orthogonal(turns[shape].cast<double>());
     state.posed_alone.push_back(shape);
     std::erase(state.alignment.contradict_side, shape);
-    state.summaries[shape].notes.emplace_back("posed by a wider search");
   }
   return state.posed_alone.size() > before;
 }
 
 }  // namespace
-
-void record_verdict(const Verdict& verdict, bool contradicts_side, SpecimenSummary& summary) {
-  summary.partial = verdict.partial;
-  summary.misfit = verdict.misfit;
-  // Another bone is of neither side.
-  if (!verdict.fault.empty()) return flag(summary, verdict.fault);
-  if (summary.partial && !summary.flagged) summary.notes.emplace_back("may lack a small part");
-  if (contradicts_side) flag(summary, "its shape is of the other side than the groups table says");
-}
 
 void screen_stage(const Job& job, RunState& state, const Progress& progress) {
   ShapeTable<OrientedSamples> samples(job.size());
@@ -116,9 +101,7 @@ void screen_stage(const Job& job, RunState& state, const Progress& progress) {
     SpecimenSummary& summary = state.summaries[shape];
     summary.mirrored = state.alignment.poses[shape].determinant() < 0;
     const Verdict verdict = judge_misfit(screening.misfits[shape], state.limits);
-    if (verdict.fault.empty() && verdict.partial && std::ranges::count(searched, shape) > 0) {
-      flag(summary, "it lacks a part that the others have, enough to mislead the alignment");
-    }
+    if (std::ranges::count(searched, shape) > 0) record_search(verdict, summary);
     record_verdict(verdict, std::ranges::count(state.alignment.contradict_side, shape) > 0,
                    summary);
   }

@@ -97,16 +97,22 @@ NewcomerPlaces place_newcomers(const Store& analysis, const std::vector<Newcomer
 
 /// A probability only compares the groups, so it can be high for a stranger to them all.
 void judge_assignments(const Study& study, GroupAssignments& groups,
-                       std::vector<Newcomer>& newcomers) {
-  constexpr double least_typical = 0.05;
+                       std::vector<Newcomer>& newcomers, std::vector<std::string>& cautions) {
+  const double least_typical = std::max(0.05, groups.least);
+  std::vector<std::string> unusual;
   for (std::size_t i = 0; i < newcomers.size(); ++i) {
     std::vector<GroupChance>& chances = groups.chances[i];
     if (newcomers[i].summary.flagged) chances.clear();
-    if (chances.empty() || chances.front().typicality > std::max(least_typical, groups.least))
-      continue;
+    if (chances.empty() || chances.front().typicality > least_typical) continue;
     newcomers[i].summary.notes.push_back(fmt::format(
         "unusual for {}, and may be of none of the groups", study.groups[chances.front().group]));
+    unusual.push_back(newcomers[i].name);
   }
+  if (unusual.empty()) return;
+  cautions.insert(
+      cautions.begin(),
+      fmt::format("Unusual even for their likeliest group, and perhaps of none ({}): {}.",
+                  unusual.size(), some_names(unusual)));
 }
 
 ResultTable newcomers_table(const Study& study, const std::vector<Newcomer>& newcomers,
@@ -179,7 +185,10 @@ ResultTable nearest_table(const Study& study, const std::vector<Newcomer>& newco
 
 std::string newcomer_headline(const Study& study, const Newcomer& newcomer,
                               const std::vector<GroupChance>& chances, int nearest) {
-  if (newcomer.summary.flagged) return newcomer.name + " is flagged, and is given no group.";
+  if (newcomer.summary.flagged) {
+    return fmt::format("{} is flagged, and is given no group: {}.", newcomer.name,
+                       fmt::join(newcomer.summary.notes, "; "));
+  }
   const std::string lies = "lies nearest to " + study.names[nearest];
   if (chances.empty()) return fmt::format("{} {}.", newcomer.name, lies);
   const GroupChance& best = chances.front();
@@ -205,7 +214,7 @@ Projection project_newcomers(const Store& analysis, Study members, std::vector<N
   Study& study = projection.study;
   NewcomerPlaces places = place_newcomers(analysis, newcomers, kind, projection);
   note_newcomer_sizes(study, newcomers);
-  judge_assignments(study, places.groups, newcomers);
+  judge_assignments(study, places.groups, newcomers, projection.findings.cautions);
 
   std::vector<ResultTable>& tables = projection.findings.tables;
   tables.insert(tables.begin(), {newcomers_table(study, newcomers, places),

@@ -9,6 +9,7 @@
 
 #include "morphvq/io/file_bytes.hpp"
 #include "morphvq/io/specimen_names.hpp"
+#include "morphvq/mesh/geometry.hpp"
 
 namespace morphvq {
 
@@ -64,6 +65,19 @@ samples = 800
 )");
   const Outcome made = (*this)(fmt::format("synth -n {} --vertices 2000 -o bones", count));
   if (made.status != 0) throw std::runtime_error(made.output);
+}
+
+TriangleMesh with_end_broken_off(TriangleMesh mesh) {
+  const Points centred = mesh.vertices.rowwise() - surface_centroid(mesh);
+  Index tip = 0;
+  centred.rowwise().norm().maxCoeff(&tip);
+  const VectorD reach = centred * centred.row(tip).transpose() / centred.row(tip).squaredNorm();
+  Indices kept;
+  for (int face = 0; face < mesh.faces.rows(); ++face) {
+    if (reach[mesh.faces(face, 0)] < 0.35) kept.push_back(face);
+  }
+  mesh.faces = mesh.faces(kept, Eigen::all).eval();
+  return mesh;
 }
 
 std::vector<std::string> column_of(const std::filesystem::path& file, const std::string& name) {

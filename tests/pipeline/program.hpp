@@ -7,6 +7,7 @@
 
 #include "morphvq/io/landmarks.hpp"
 #include "morphvq/io/table.hpp"
+#include "morphvq/mesh/triangle_mesh.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace morphvq {
@@ -42,6 +43,9 @@ class SmallJob : public ScratchFolder {
     return (*this)("run bones/meshes --config small.toml -o " + output + ' ' + more, ranks);
   }
 };
+
+/// Without the faces in the outer third of its reach towards its farthest vertex.
+TriangleMesh with_end_broken_off(TriangleMesh mesh);
 
 /// A table's column, in the order of its rows.
 std::vector<std::string> column_of(const std::filesystem::path& file, const std::string& name);

@@ -28,20 +28,6 @@ std::string cell_of(const std::filesystem::path& run, const std::string& specime
       .at(std::ranges::find(names, specimen) - names.begin());
 }
 
-/// Without the faces in the outer third of its reach towards its farthest vertex.
-TriangleMesh with_end_broken_off(TriangleMesh mesh) {
-  const Points centred = mesh.vertices.rowwise() - surface_centroid(mesh);
-  Index tip = 0;
-  centred.rowwise().norm().maxCoeff(&tip);
-  const VectorD reach = centred * centred.row(tip).transpose() / centred.row(tip).squaredNorm();
-  Indices kept;
-  for (int face = 0; face < mesh.faces.rows(); ++face) {
-    if (reach[mesh.faces(face, 0)] < 0.35) kept.push_back(face);
-  }
-  mesh.faces = mesh.faces(kept, Eigen::all).eval();
-  return mesh;
-}
-
 TEST(Strays, AreFlaggedAndMoveNoOtherSpecimen) {
   constexpr int sound = 9;
   const SmallJob job(sound);

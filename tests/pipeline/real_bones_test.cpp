@@ -4,7 +4,10 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "morphvq/analysis/records.hpp"
 #include "morphvq/base/random.hpp"
+#include "morphvq/io/mesh_files.hpp"
+#include "morphvq/io/mesh_writer.hpp"
 #include "program.hpp"
 
 namespace morphvq {
@@ -25,6 +28,20 @@ class RealBones : public testing::Test {
   }
   [[nodiscard]] std::vector<std::string> specimens(const std::string& column) const {
     return column_of(scratch_ / "run/specimens.csv", column);
+  }
+
+  /// The copy is the stored remeshed surface, so it has another pose, size and triangulation.
+  void expect_a_copy_at_home_and_a_mandible_flagged(const std::string& first_member) const {
+    write_ply(scratch_ / "new/a_copy.ply",
+              open_analysis(scratch_ / "run").read<TriangleMesh>(specimen_path(0, "surface/mesh")));
+    const auto mandible = find_meshes({data_ / "mouse_mandibles/meshes"}).files.at(0);
+    std::filesystem::copy(mandible, scratch_ / ("new/mandible" + mandible.extension().string()));
+    ASSERT_TRUE(ran(run_program(scratch_.path(), "project run new -o out")));
+    EXPECT_THAT(column_of(scratch_ / "out/specimens.csv", "status"),
+                testing::ElementsAre("ok", "flagged"));
+    EXPECT_EQ(column_of(scratch_ / "out/nearest.csv", "member").front(), first_member);
+    const auto distances = column_of(scratch_ / "out/nearest.csv", "distance");
+    EXPECT_LT(std::stod(distances.at(0)), std::stod(distances.at(1)) / 3);
   }
 
   std::filesystem::path data_;
@@ -66,6 +83,7 @@ TEST_F(RealBones, TeethOfBothSidesCorrespond) {
   const auto classifiers = column_of(table, "classifier");
   const auto row = std::ranges::find(classifiers, "logistic") - classifiers.begin();
   EXPECT_GE(std::stod(column_of(table, "accuracy").at(row)), 0.95);
+  expect_a_copy_at_home_and_a_mandible_flagged(names.front());
 }
 
 TEST_F(RealBones, DirtySymmetricSkullsAreNotMirroredAndDoNotCollapse) {

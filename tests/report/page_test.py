@@ -23,6 +23,7 @@ NAMES = {"bone_0001": "=1+1", "bone_0002": "<img src=x onerror=alert(1)>", "bone
 GROUPS = {"alpha": "<b>x</b>", "beta": "</script>", "gamma": "=1+1"}
 WRONG_SIDE = "bone_0007"
 EXCLUDED = "bone_0027"
+PROJECTED = "<img src=y>"
 SETTINGS = """
 vertices = 600
 eigenpairs = 40
@@ -86,6 +87,10 @@ def setUpModule():
     (FOLDER / "moved").mkdir()  # Without timings.csv.
     (FOLDER / "moved/analysis.h5").symlink_to(FOLDER / "run/analysis.h5")
     morphvq("stats moved --device cpu")
+    (FOLDER / "new").mkdir()
+    for name, source in {PROJECTED: EXCLUDED, "twin": "bone_0005"}.items():
+        (FOLDER / f"new/{name}.ply").symlink_to(meshes / f"{source}.ply")
+    morphvq("project run new -o projected --device cpu")
 
 
 def tearDownModule():
@@ -266,6 +271,32 @@ class WithoutGroups(PageTest):
         self.assertEqual(self.reader("texts", "#shape .tabs button"), ["Components", "Heat maps"])
         self.assertEqual(self.reader("texts", "#run h3"), ["Training"])
         self.assert_redraws("#shape", "press", "#shape", "Heat maps")
+
+
+class Projected(PageTest):
+    report = "projected/report.html"
+
+    def test_opens_on_each_new_specimen_beside_its_nearest(self):
+        self.assertEqual(self.reader("texts", ".newcomers h3 button"), [PROJECTED, "twin"])
+        self.assertIn("Nearest: bone_0005", " ".join(self.reader("texts", ".newcomers .caption")))
+        self.assertEqual(self.reader("texts", "main img, main script, #shape, #methods"), [])
+        self.pictures(".newcomers")
+        self.assertCountEqual(self.reader("texts", ".gallery button"), [PROJECTED, "twin"])
+        cells = self.reader("texts", "[data-file='probabilities.csv'] td:nth-child(2)")
+        self.assertEqual(set(cells), set(GROUPS.values()))
+
+    def test_a_twin_lies_on_its_member_and_opens_beside_it(self):
+        names = [row["specimen"] for row in read_rows(FOLDER / "run/specimens.csv")]
+        member, twin = (
+            complex(*self.reader("centres", f"[data-specimen='{index}'] path")[0])
+            for index in (names.index("bone_0005"), COUNT + 1)
+        )
+        self.assertLess(abs(member - twin), 4)  # Pixels; markers differ in their centres.
+        for index in range(3):  # Most members have no mesh here.
+            self.reader("click", f"[data-specimen='{index}'] path")
+        self.reader("press", ".newcomers", "twin")
+        self.assertIn("bone_0005", self.reader("texts", "[name=left] :checked")[0])
+        self.pictures("#compare")
 
 
 class WithoutWebGl(PageTest):

@@ -80,9 +80,6 @@ void turn_mesh(TriangleMesh& mesh, const Eigen::Matrix3d& turn);
 /// A shape's entry of RunState::descriptors, from the trained network.
 [[nodiscard]] Matrix describe_shape(const Job& job, const RunState& state, int shape);
 
-/// Puts what the screening found into a summary, as a flag if it is a fault.
-void record_verdict(const Verdict& verdict, bool contradicts_side, SpecimenSummary& summary);
-
 void prepare_stage(const Job& job, RunState& state, const Progress& progress);
 void eigenbasis_stage(const Job& job, RunState& state, const Progress& progress);
 void align_stage(const Job& job, RunState& state, const Progress& progress);

@@ -79,7 +79,7 @@ function morphospaceSection() {
     colourings.findIndex(({ title }) => title === results.groupBy));
   const outlines = checkbox("outlines", "Outlines", true, draw);
   const names = checkbox("names", "Names", false, draw);
-  const setAside = checkbox("set-aside", "Flagged or set aside", !results.projection, draw);
+  const setAside = checkbox("set-aside", "Flagged or set aside", true, draw);
   setAside.node.hidden = !specimens.some(isSetAside);
 
   async function draw() {

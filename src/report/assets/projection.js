@@ -24,8 +24,8 @@ function likeliestGroups(specimen) {
     html("span", { class: "number" }, probabilityText(probability)),
     html("span", { class: "number" }, typicality.toFixed(2)),
   ]);
-  return rows.length > 0 &&
-    box("chances", [results.groupBy, " ", "probability", "typicality"].map((text) => caption(text)), rows);
+  const headings = [results.groupBy, " ", "probability", "typicality"].map((text) => caption(text));
+  return rows.length > 0 && box("chances", headings, rows);
 }
 
 function newcomerCard(specimen) {
@@ -47,24 +47,26 @@ function newcomerCard(specimen) {
 function projectionSummary() {
   const mostCards = 6;
   const members = results.projection.firstNew;
-  const title = `${counted(newSpecimens.length, "new specimen")} among ${counted(members, "member")}`;
+  const title =
+    `${counted(newSpecimens.length, "new specimen")} among ${counted(members, "member")}`;
   document.title = `${title} · morphvq`;
   const countOf = (property) => newSpecimens.filter((specimen) => specimen[property]).length;
   const grouping = results.groups.length > 0
     ? `Compared with ${results.groups.length} groups by ${results.groupBy}`
     : "No groups to predict: --groups gives them";
-  const flagged = newSpecimens.filter((specimen) => specimen.flagged).map((specimen) =>
-    [specimenLink(specimen), flagBadge(specimen), " ", specimen.notes.join("; ")]);
-  const concerns = [...flagged, ...results.cautions];
+  const counts = [
+    [newSpecimens.length, "new"], [countOf("mirrored"), "mirrored"], [countOf("flagged"), "flagged"],
+  ];
   return [
     html("div", {},
       html("h1", {}, title),
       html("p", { class: "lead" }, `${grouping} · morphvq ${results.version}`),
-      countsBox([[newSpecimens.length, "new"], [countOf("mirrored"), "mirrored"], [countOf("flagged"), "flagged"]])),
+      countsBox(counts)),
     box("row",
       card({ title: "What was found", className: "major found" }, sentenceList(results.headlines)),
-      concerns.length > 0 &&
-        card({ title: "What needs a look", className: "minor look" }, sentenceList(concerns))),
+      results.cautions.length > 0 &&
+        card({ title: "What needs a look", className: "minor look" },
+          sentenceList(results.cautions))),
     box("newcomers", newSpecimens.slice(0, mostCards).map(newcomerCard)),
   ];
 }
@@ -75,16 +77,20 @@ function projectionGallery() {
 }
 
 function projectionTables() {
-  const names = ["specimen", "status", "group", "probability", "typicality", "nearest", "distance", "misfit", "note"];
+  const names = [
+    "specimen", "status", "group", "probability", "typicality", "nearest", "distance", "misfit",
+    "note",
+  ];
   const overview = {
     file: "new_specimens.csv",
     title: "New specimens",
-    caption: "A flagged specimen is given no group. A typicality under 0.05 means that it may be of none.",
+    caption: "A flagged specimen is given no group, and one with a typicality under 0.05 may be " +
+      "of none.",
     columns: names,
     rows: projectedRows.map((row) => names.map((name) => row[name])),
   };
-  const tables = [overview, ...results.tables.filter(({ title, rows }) => title && rows.length > 0)]
-    .map((table) => new ResultTable(table));
+  const others = results.tables.filter(({ title, rows }) => title && rows.length > 0);
+  const tables = [overview, ...others].map((table) => new ResultTable(table));
   for (const table of tables) table.draw();
   return box("row", tables.map(({ node }) => node));
 }

@@ -74,7 +74,11 @@ function scatterScales(points, equal) {
 }
 
 const isSetAside = (specimen) => specimen.flagged || !(specimen.studied || specimen.isNew);
-const newStyle = { colour: ink, shape: "M0,-8L2,-2L8,0L2,2L0,8L-2,2L-8,0L-2,-2z" };
+const newStyle = { colour: ink, shape: "M0,-10L3,-3L10,0L3,3L0,10L-3,3L-10,0L-3,-3z" };
+/** A white rim keeps a name legible among the members. */
+const newName = {
+  "font-size": 12, "font-weight": 600, stroke: "white", "stroke-width": 3, "paint-order": "stroke",
+};
 
 function scatterLegend(colouring, points) {
   const { left, right, bottom } = scatterSize;
@@ -114,9 +118,11 @@ function scatterPlot({ points, titles, equal, colouring, outlines, names, picked
     const [cx, cy] = [x(at.x), y(at.y)];
     const side = cx > x.to - 100 ? -1 : 1;
     const text = { anchor: side > 0 ? "start" : "end", "font-size": 9.5 };
+    if (specimen.isNew) Object.assign(text, newName);
     return svg("g", { "data-specimen": specimen.index, opacity },
       marker(cx, cy, style, tooltip(group ? `${specimen.name} (${group})` : specimen.name)),
-      isNamed && label(shortened(specimen.name, 30), cx + 8 * side, cy - 1, text),
+      isNamed &&
+        label(shortened(specimen.name, 30), cx + (specimen.isNew ? 12 : 8) * side, cy - 1, text),
       specimen === chosen && svg("circle", { class: "screen-only", cx, cy, ...ring }));
   };
   const legend = scatterLegend(colouring, points);
