@@ -10,45 +10,17 @@ namespace {
 
 constexpr int faces_per_leaf = 8;
 
-/// How far along an edge e, from 0 to 1, a point p falls, given p·e and e·e.
-double fraction_along(double projection, double squared_length) {
-  return squared_length > 0 ? std::clamp(projection / squared_length, 0.0, 1.0) : 0.0;
-}
-
 }  // namespace
 
-Eigen::RowVector3d closest_on_triangle(double uu, double uv, double vv, double pu, double pv) {
-  // Below this the determinant is mostly rounding error, and the edges are all of the triangle.
-  const double determinant = uu * vv - uv * uv;
-  if (determinant > 1e-12 * uu * vv) {
-    const double s = (vv * pu - uv * pv) / determinant;
-    const double t = (uu * pv - uv * pu) / determinant;
-    if (s >= 0 && t >= 0 && s + t <= 1) return {1 - (s + t), s, t};
-  }
-  // ‖s u + t v − p‖², less the constant ‖p‖².
-  const auto cost = [&](double s, double t) {
-    return s * (s * uu + 2 * (t * uv - pu)) + t * (t * vv - 2 * pv);
-  };
-  const double ab = fraction_along(pu, uu);
-  const double ac = fraction_along(pv, vv);
-  const double bc = fraction_along(pv - pu + uu - uv, uu - 2 * uv + vv);
-  const double cost_ab = cost(ab, 0);
-  const double cost_ac = cost(0, ac);
-  if (cost(1 - bc, bc) < std::min(cost_ab, cost_ac)) return {0, 1 - bc, bc};
-  if (cost_ac < cost_ab) return {1 - ac, 0, ac};
-  return {1 - ab, ab, 0};
-}
-
-SurfacePoint closest_on_face(const TriangleMesh& mesh, int face, const Point& point) {
-  const Point a = mesh.vertices.row(mesh.faces(face, 0));
-  const Point u = mesh.vertices.row(mesh.faces(face, 1)) - a;
-  const Point v = mesh.vertices.row(mesh.faces(face, 2)) - a;
-  const Point p = point - a;
-  return {face, closest_on_triangle(u.dot(u), u.dot(v), v.dot(v), p.dot(u), p.dot(v))};
+[[gnu::flatten]] SurfacePoint closest_on_face(const TriangleMesh& mesh, int face,
+                                              const Point& point) {
+  const auto corner = [&](int k) -> Point { return mesh.vertices.row(mesh.faces(face, k)); };
+  return {face, closest_on_triangle(corner(0), corner(1), corner(2), point)};
 }
 
 struct SurfaceLocator::Nearest {
-  SurfacePoint point;
+  double squared_tolerance = 0;
+  SurfacePoint point = {};
   double squared_distance = std::numeric_limits<double>::infinity();
 };
 
@@ -85,8 +57,8 @@ void SurfaceLocator::build(int index, const Points& centres) {
   nodes_[index].box = nodes_[children].box.merged(nodes_[children + 1].box);
 }
 
-SurfacePoint SurfaceLocator::closest(const Point& point) const {
-  Nearest nearest;
+SurfacePoint SurfaceLocator::close_enough(const Point& point, double tolerance) const {
+  Nearest nearest{tolerance * tolerance};
   search(nodes_.front(), point, nearest);
   return nearest.point;
 }
@@ -96,7 +68,12 @@ void SurfaceLocator::search(const Node& node, const Point& point, Nearest& neare
     for (int slot = node.first; slot < node.last; ++slot) {
       const SurfacePoint candidate = closest_on_face(mesh_, faces_[slot], point);
       const double squared_distance = (position(mesh_, candidate) - point).squaredNorm();
-      if (squared_distance < nearest.squared_distance) nearest = {candidate, squared_distance};
+      if (squared_distance >= nearest.squared_distance) continue;
+      nearest.point = candidate;
+      // No box is nearer than zero, so that ends the search.
+      nearest.squared_distance =
+          squared_distance < nearest.squared_tolerance ? 0 : squared_distance;
+      if (nearest.squared_distance == 0) return;
     }
     return;
   }

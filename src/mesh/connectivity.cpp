@@ -1,9 +1,39 @@
 #include "connectivity.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cstdint>
 #include <numeric>
 
 namespace morphvq {
+namespace {
+
+std::uint64_t hash_point(const Point& point) {
+  std::uint64_t hash = 0;
+  for (const double coordinate : point) {
+    // Adding zero turns −0 into 0, which it equals.
+    hash = (std::rotl(hash, 29) ^ std::bit_cast<std::uint64_t>(coordinate + 0.0));
+    hash = (hash ^ (hash >> 32U)) * 0x9e3779b97f4a7c15ULL;
+  }
+  return hash >> 32U;
+}
+
+}  // namespace
+
+Indices first_occurrences(const Points& vertices) {
+  Indices table(std::bit_ceil(2 * static_cast<std::size_t>(vertices.rows())), -1);
+  const std::size_t mask = table.size() - 1;
+  Indices first(vertices.rows(), -1);
+  for (int vertex = 0; vertex < vertices.rows(); ++vertex) {
+    const Point point = vertices.row(vertex);
+    if (!point.allFinite()) continue;
+    std::size_t slot = hash_point(point) & mask;
+    while (table[slot] >= 0 && vertices.row(table[slot]) != point) slot = (slot + 1) & mask;
+    if (table[slot] < 0) table[slot] = vertex;
+    first[vertex] = table[slot];
+  }
+  return first;
+}
 
 void for_each_edge(const TriangleMesh& mesh, const std::function<void(std::span<int>)>& visit) {
   const int* origin = mesh.faces.data();

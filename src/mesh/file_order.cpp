@@ -2,27 +2,29 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
+#include <utility>
+
+#include "connectivity.hpp"
 
 namespace morphvq {
 
 TriangleMesh in_file_order(const TriangleMesh& repaired, const Points& file_vertices) {
-  const auto key = [](const Points& points, Index row) {
-    return std::array{points(row, 0), points(row, 1), points(row, 2)};
-  };
-  const auto place = [&](int vertex) { return key(repaired.vertices, vertex); };
-  Indices order(repaired.vertices.rows());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, place);
-
-  std::vector<Index> file_row(order.size(), file_vertices.rows());
-  for (Index row = file_vertices.rows() - 1; row >= 0; --row) {
-    if (!file_vertices.row(row).allFinite()) continue;
-    const auto wanted = key(file_vertices, row);
-    auto vertex = std::ranges::lower_bound(order, wanted, {}, place);
-    for (; vertex != order.end() && place(*vertex) == wanted; ++vertex) file_row[*vertex] = row;
+  const auto in_file = static_cast<int>(file_vertices.rows());
+  Points both(in_file + repaired.vertices.rows(), 3);
+  both << file_vertices, repaired.vertices;
+  const Indices first = first_occurrences(both);
+  std::vector<std::pair<int, int>> by_row(repaired.vertices.rows());
+  for (int vertex = 0; vertex < std::ssize(by_row); ++vertex) {
+    by_row[vertex] = {std::min(first[in_file + vertex], in_file), vertex};
   }
-  std::ranges::stable_sort(order, {}, [&](int vertex) { return file_row[vertex]; });
+  std::ranges::sort(by_row);
+  Indices order(by_row.size());
+  std::ranges::transform(by_row, order.begin(), &std::pair<int, int>::second);
+  const auto added = std::ranges::lower_bound(by_row, std::pair(in_file, 0)) - by_row.begin();
+  std::ranges::stable_sort(order.begin() + added, order.end(), {}, [&](int vertex) {
+    const Point point = repaired.vertices.row(vertex);
+    return std::array{point.x(), point.y(), point.z()};
+  });
   Indices number(order.size());
   for (int i = 0; i < std::ssize(order); ++i) number[order[i]] = i;
   return {repaired.vertices(order, Eigen::all),

@@ -1,13 +1,16 @@
 #include "morphvq/mesh/remesh.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 #include <set>
 #include <stdexcept>
 
 #include "morphvq/mesh/closest_point.hpp"
 #include "morphvq/mesh/geometry.hpp"
+#include "morphvq/mesh/spatial_order.hpp"
 #include "surface_editor.hpp"
 
 namespace morphvq {
@@ -64,9 +67,26 @@ double collapse_cost(const HalfedgeMesh& mesh, int h, const Eigen::Matrix3f& S, 
   return step.squaredNorm() * stretch * stretch;
 }
 
-/// Halfedges whose collapse costs less than limit², cheapest first.
-std::vector<RankedEdge> collapse_candidates(const SurfaceEditor& editor, double limit) {
+/// Cheapest first by a few bands of cost, and within each as they were, which is as they lie in
+/// memory.
+std::vector<RankedEdge> in_bands(const std::vector<RankedEdge>& edges, double highest_rank) {
+  constexpr int bands = 8;
+  const auto band = [&](const RankedEdge& edge) {
+    return std::min(bands - 1, static_cast<int>(bands * edge.rank / highest_rank));
+  };
+  std::array<std::size_t, bands + 1> next{};
+  for (const RankedEdge& edge : edges) ++next[band(edge) + 1];
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  std::vector<RankedEdge> banded(edges.size());
+  for (const RankedEdge& edge : edges) banded[next[band(edge)]++] = edge;
+  return banded;
+}
+
+/// Halfedges whose collapse costs less than limit², cheapest first; only roughly so while most of
+/// a large mesh has yet to go on the way to `fewest` vertices.
+std::vector<RankedEdge> collapse_candidates(const SurfaceEditor& editor, double limit, int fewest) {
   const HalfedgeMesh& mesh = editor.mesh();
+  const bool is_far_too_dense = mesh.vertex_count() > std::max(most_vertices_in_cache, 4 * fewest);
   const std::vector<Eigen::Matrix3f> S = editor.stiffness();
   const double protection = editor.is_mending() ? mending_protection : crease_protection;
   std::vector<RankedEdge> candidates;
@@ -77,6 +97,7 @@ std::vector<RankedEdge> collapse_candidates(const SurfaceEditor& editor, double 
       if (cost < limit * limit) candidates.push_back({cost, side});
     }
   }
+  if (is_far_too_dense) return in_bands(candidates, limit * limit);
   std::sort(candidates.begin(), candidates.end());
   return candidates;
 }
@@ -86,7 +107,7 @@ std::vector<RankedEdge> collapse_candidates(const SurfaceEditor& editor, double 
 void collapse_shortest(SurfaceEditor& editor, double limit, int fewest, double least_quality) {
   const HalfedgeMesh& mesh = editor.mesh();
   std::vector<bool> merged(mesh.vertex_slots());
-  for (const auto& [cost, h] : collapse_candidates(editor, limit)) {
+  for (const auto& [cost, h] : collapse_candidates(editor, limit, fewest)) {
     if (mesh.vertex_count() <= fewest) break;
     const int kept = mesh.to(h);
     if (merged[mesh.from(h)] || merged[kept]) continue;
@@ -165,7 +186,8 @@ std::set<int> restore_peaks(SurfaceEditor& editor, const std::vector<Foothold>& 
   const SurfaceLocator locator(mesh);
   std::vector<Loss> losses;
   for (const Foothold& witness : witnesses) {
-    const SurfacePoint nearest = locator.closest(witness.point);
+    const SurfacePoint nearest =
+        locator.close_enough(witness.point, tolerated_erosion * edge_length);
     const double distance = (position(mesh, nearest) - witness.point).norm();
     if (distance < tolerated_erosion * edge_length) continue;
     int corner = 0;
@@ -181,6 +203,13 @@ std::set<int> restore_peaks(SurfaceEditor& editor, const std::vector<Foothold>& 
   return moved;
 }
 
+TriangleMesh in_order_for_editing(const TriangleMesh& mesh) {
+  if (mesh.vertices.rows() <= most_vertices_in_cache) return mesh;
+  TriangleMesh ordered{mesh.vertices, mesh.faces(faces_in_spatial_order(mesh), Eigen::all)};
+  drop_unused_vertices(ordered);
+  return ordered;
+}
+
 }  // namespace
 
 TriangleMesh remesh(const TriangleMesh& repaired, int vertex_count) {
@@ -188,7 +217,7 @@ TriangleMesh remesh(const TriangleMesh& repaired, int vertex_count) {
   // Each vertex of a mesh of equilateral triangles has two of them to itself.
   const double edge_length =
       std::sqrt(2 * surface_area(repaired) / (std::numbers::sqrt3 * vertex_count));
-  SurfaceEditor editor(repaired, edge_length);
+  SurfaceEditor editor(in_order_for_editing(repaired), edge_length);
   coarsen(editor, edge_length, vertex_count);
   refine(editor, edge_length, vertex_count);
   const std::vector<Foothold> witnesses = inner_footholds(editor);

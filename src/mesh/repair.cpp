@@ -4,9 +4,7 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
-#include <cstdint>
 
 #include "connectivity.hpp"
 #include "enclosure.hpp"
@@ -29,32 +27,6 @@ void note_area(Notes& notes, PieceTally tally, double whole, std::string_view wh
   const double percent = 100 * tally.area / whole;
   notes.push_back(fmt::format("{}: {} ({}{:.1f}% of the area)", what, tally.count,
                               percent < 0.1 ? "under " : "", std::max(percent, 0.1)));
-}
-
-std::uint64_t hash_point(const Point& point) {
-  std::uint64_t hash = 0;
-  for (const double coordinate : point) {
-    // Adding zero turns −0 into 0, which it equals.
-    hash = (std::rotl(hash, 29) ^ std::bit_cast<std::uint64_t>(coordinate + 0.0));
-    hash = (hash ^ (hash >> 32U)) * 0x9e3779b97f4a7c15ULL;
-  }
-  return hash >> 32U;
-}
-
-/// For each vertex, the first with the same coordinates, or −1 if they are not finite.
-Indices first_occurrences(const Points& vertices) {
-  Indices table(std::bit_ceil(2 * static_cast<std::size_t>(vertices.rows())), -1);
-  const std::size_t mask = table.size() - 1;
-  Indices first(vertices.rows(), -1);
-  for (int vertex = 0; vertex < vertices.rows(); ++vertex) {
-    const Point point = vertices.row(vertex);
-    if (!point.allFinite()) continue;
-    std::size_t slot = hash_point(point) & mask;
-    while (table[slot] >= 0 && vertices.row(table[slot]) != point) slot = (slot + 1) & mask;
-    if (table[slot] < 0) table[slot] = vertex;
-    first[vertex] = table[slot];
-  }
-  return first;
 }
 
 /// Keeps the faces that `keep` accepts, in order. Returns how many went.

@@ -22,7 +22,7 @@ struct Triangle {
   Point normal;
   double squared_sides;
 
-  [[gnu::always_inline]] Triangle(const Point& a, const Point& b, const Point& c)
+  Triangle(const Point& a, const Point& b, const Point& c)
       : normal((b - a).cross(c - a)),
         squared_sides((b - a).squaredNorm() + (c - b).squaredNorm() + (a - c).squaredNorm()) {}
   Triangle(const HalfedgeMesh& mesh, int h)
@@ -122,8 +122,8 @@ double SurfaceEditor::worst_quality(int vertex) const {
 }
 
 /// Faces shared with `merged_with` are about to vanish, and are not judged.
-bool SurfaceEditor::may_move(int vertex, const Point& goal, double least_quality,
-                             int merged_with) const {
+[[gnu::flatten]] bool SurfaceEditor::may_move(int vertex, const Point& goal, double least_quality,
+                                              int merged_with) const {
   double worst = 1;
   bool overturned = false;
   mesh_.around(vertex, [&](int h) {
@@ -154,7 +154,7 @@ struct SurfaceEditor::Flip {
   bool folds;
 };
 
-SurfaceEditor::Flip SurfaceEditor::assess_flip(int h) const {
+[[gnu::flatten]] SurfaceEditor::Flip SurfaceEditor::assess_flip(int h) const {
   const Point& a = mesh_.point(mesh_.from(h));
   const Point& b = mesh_.point(mesh_.to(h));
   const Point& c = mesh_.point(mesh_.opposite(h));
@@ -215,7 +215,7 @@ bool SurfaceEditor::flip_for_shape(int h) {
   return true;
 }
 
-std::vector<Eigen::Matrix3f> SurfaceEditor::stiffness() const {
+[[gnu::flatten]] std::vector<Eigen::Matrix3f> SurfaceEditor::stiffness() const {
   std::vector<Point> normals(mesh_.halfedge_slots() / 3);
   for (int h = 0; h < mesh_.halfedge_slots(); h += 3) {
     if (mesh_.in_real_face(h)) normals[h / 3] = Triangle(mesh_, h).normal.normalized();
@@ -236,7 +236,7 @@ std::vector<Eigen::Matrix3f> SurfaceEditor::stiffness() const {
 }
 
 /// The step d minimises ‖d − (centroid − vertex)‖² + dᵀ S d.
-Foothold SurfaceEditor::relaxed_inside(int vertex, const Eigen::Matrix3f& S) {
+[[gnu::flatten]] Foothold SurfaceEditor::relaxed_inside(int vertex, const Eigen::Matrix3f& S) {
   const Point& point = mesh_.point(vertex);
   Point pull = Point::Zero();
   double total = 0;

@@ -7,7 +7,7 @@ namespace morphvq {
 /// changes nothing, where it would fold the mesh, make a sliver or cut off a ridge.
 class SurfaceEditor {
  public:
-  /// Keeps a reference to the mesh. Departures from it are judged against `edge_length`.
+  /// Departures from the mesh are judged against `edge_length`.
   SurfaceEditor(const TriangleMesh& mesh, double edge_length);
 
   [[nodiscard]] const HalfedgeMesh& mesh() const { return mesh_; }

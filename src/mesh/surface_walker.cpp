@@ -5,14 +5,13 @@
 #include <utility>
 
 #include "morphvq/mesh/closest_point.hpp"
-#include "morphvq/mesh/geometry.hpp"
 
 namespace morphvq {
 
 SurfaceWalker::SurfaceWalker(const TriangleMesh& mesh)
-    : mesh_(mesh), surface_(mesh), last_walk_(mesh.faces.rows()) {}
+    : surface_(mesh), last_walk_(mesh.faces.rows()) {}
 
-Foothold SurfaceWalker::across_faces(int start, const Point& goal) {
+[[gnu::flatten]] Foothold SurfaceWalker::across_faces(int start, const Point& goal) {
   // Faces that share the nearest edge or corner tie, up to rounding, and must all be passed.
   constexpr double tie = 1 + 1e-6;
   Foothold nearest{goal, start};
@@ -23,14 +22,17 @@ Foothold SurfaceWalker::across_faces(int start, const Point& goal) {
     const int face = pending_.back();
     pending_.pop_back();
     if (std::exchange(last_walk_[face], walk_) == walk_) continue;
-    const SurfacePoint found = closest_on_face(mesh_, face, goal);
-    const Point point = position(mesh_, found);
+    const Point& a = surface_.point(surface_.from(3 * face));
+    const Point& b = surface_.point(surface_.from(3 * face + 1));
+    const Point& c = surface_.point(surface_.from(3 * face + 2));
+    const Eigen::RowVector3d weights = closest_on_triangle(a, b, c, goal);
+    const Point point = weights[0] * a + weights[1] * b + weights[2] * c;
     const double squared_distance = (point - goal).squaredNorm();
     if (squared_distance > tie * least) continue;
     least = std::min(least, squared_distance);
     nearest = {point, 3 * face};
     int lightest = 0;
-    if (found.weights.minCoeff(&lightest) > 0) break;
+    if (weights.minCoeff(&lightest) > 0) break;
     // The edge that holds the point goes on last, so as to be crossed first.
     for (const int offset : {2, 0, 1}) {
       const int across = surface_.twin(3 * face + (lightest + offset) % 3);

@@ -13,7 +13,7 @@ struct Foothold {
 /// surface, this cannot jump to the far side of a thin sheet or across a narrow gap.
 class SurfaceWalker {
  public:
-  /// Keeps a reference to the mesh, an oriented manifold.
+  /// Of an oriented manifold.
   explicit SurfaceWalker(const TriangleMesh& mesh);
 
   [[nodiscard]] const HalfedgeMesh& surface() const { return surface_; }
@@ -23,7 +23,6 @@ class SurfaceWalker {
   [[nodiscard]] Foothold along_boundary(int start, const Point& goal) const;
 
  private:
-  const TriangleMesh& mesh_;
   HalfedgeMesh surface_;
   /// For each face, the number of the last walk that saw it.
   Indices last_walk_;

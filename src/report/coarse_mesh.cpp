@@ -2,31 +2,19 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdint>
 #include <limits>
 #include <utility>
+
+#include "morphvq/mesh/spatial_order.hpp"
 
 namespace morphvq {
 namespace {
 
-/// Interleaves the bits of coordinates in [0, 1].
-std::uint32_t morton_code(const Point& point) {
-  constexpr unsigned bits = 10;
-  const Eigen::Array<unsigned, 1, 3> cell = (point * ((1U << bits) - 1)).cast<unsigned>();
-  std::uint32_t code = 0;
-  for (unsigned bit = bits; bit-- > 0;) {
-    for (const unsigned coordinate : cell) code = code << 1U | (coordinate >> bit & 1U);
-  }
-  return code;
-}
-
 Indices in_morton_order(const Points& points, const Indices& rows) {
-  const Point corner = points.colwise().minCoeff();
-  const double side = (points.colwise().maxCoeff() - corner).maxCoeff();
-  std::vector<std::pair<std::uint32_t, int>> keyed;
+  const Indices codes = morton_codes(points);
+  std::vector<std::pair<int, int>> keyed;
   keyed.reserve(rows.size());
-  for (const int row : rows)
-    keyed.emplace_back(morton_code((points.row(row) - corner) / side), row);
+  for (const int row : rows) keyed.emplace_back(codes[row], row);
   std::sort(keyed.begin(), keyed.end());
   Indices ordered(rows.size());
   std::transform(keyed.begin(), keyed.end(), ordered.begin(), [](auto key) { return key.second; });

@@ -3,7 +3,10 @@
 #include <Eigen/Geometry>
 #include <algorithm>
 #include <array>
+#include <utility>
 #include <vector>
+
+#include "morphvq/mesh/spatial_order.hpp"
 
 namespace morphvq {
 namespace {
@@ -20,6 +23,7 @@ class SphereMesher {
     }
     origin_ = {0, 1, 2, 1, 3, 2, 3, 4, 2, 4, 0, 2, 1, 0, 5, 3, 1, 5, 4, 3, 5, 0, 4, 5};
     twin_.resize(origin_.size());
+    is_settled_.resize(origin_.size());
     for (int h = 0; h < half_edge_count(); ++h) {
       for (int g = 0; g < h; ++g) {
         if (origin_[g] == origin_[next(h)] && origin_[h] == origin_[next(g)]) join(g, h);
@@ -37,7 +41,8 @@ class SphereMesher {
       const double length = (position(h) - position(next(h))).norm();
       ranked.emplace_back(-length * random_.uniform(0.85, 1.15), h);
     }
-    std::partial_sort(ranked.begin(), ranked.begin() + count, ranked.end());
+    std::nth_element(ranked.begin(), ranked.begin() + count, ranked.end());
+    std::sort(ranked.begin(), ranked.begin() + count);
     std::vector<bool> is_split(origin_.size());
     for (int i = 0; i < count; ++i) {
       const int h = ranked[i].second;
@@ -47,10 +52,38 @@ class SphereMesher {
     }
   }
 
-  /// Towards the Delaunay triangulation of the surface.
-  void flip_edges() {
+  /// Makes neighbours on the surface neighbours in memory, as in a scanner's meshes.
+  void renumber() {
+    const Indices faces = faces_in_spatial_order(mesh());
+    Indices new_half_edge(origin_.size());
+    for (int h = 0; h < half_edge_count(); ++h) new_half_edge[3 * faces[h / 3] + h % 3] = h;
+    Indices new_vertex(on_sphere_.size(), -1);
+    const std::vector<Point> on_sphere = std::exchange(on_sphere_, {});
+    const std::vector<Point> on_surface = std::exchange(on_surface_, {});
+    const Indices origin = origin_;
+    const Indices twin = twin_;
+    const std::vector<bool> is_settled = is_settled_;
     for (int h = 0; h < half_edge_count(); ++h) {
-      if (h < twin_[h] && should_flip(h)) flip(h);
+      const int old = 3 * faces[h / 3] + h % 3;
+      int& vertex = new_vertex[origin[old]];
+      if (vertex < 0) {
+        vertex = vertex_count();
+        on_sphere_.push_back(on_sphere[origin[old]]);
+        on_surface_.push_back(on_surface[origin[old]]);
+      }
+      origin_[h] = vertex;
+      twin_[h] = new_half_edge[twin[old]];
+      is_settled_[h] = is_settled[old];
+    }
+  }
+
+  /// Towards the Delaunay triangulation of the surface.
+  [[gnu::flatten]] void flip_edges() {
+    for (int h = 0; h < half_edge_count(); ++h) {
+      const int g = twin_[h];
+      if (h > g || (is_settled_[h] && is_settled_[g])) continue;
+      is_settled_[h] = is_settled_[g] = true;
+      if (should_flip(h)) flip(h);
     }
   }
 
@@ -70,6 +103,7 @@ class SphereMesher {
       on_sphere_[vertex] = moved;
       on_surface_[vertex] = surface_(moved);
     }
+    is_settled_.assign(origin_.size(), false);
   }
 
   [[nodiscard]] TriangleMesh mesh() const {
@@ -113,11 +147,17 @@ class SphereMesher {
     twin_[g] = h;
   }
 
+  void unsettle_face(int h) {
+    for (const int side : {h, next(h), previous(h)}) is_settled_[side] = false;
+  }
+
   /// Ends h at `middle`, and returns the new face's half-edge that runs on from there.
   int split_face(int h, int middle) {
     const int onward = half_edge_count();
+    unsettle_face(h);
     origin_.insert(origin_.end(), {middle, origin_[next(h)], origin_[previous(h)]});
     twin_.resize(origin_.size());
+    is_settled_.resize(origin_.size());
     origin_[next(h)] = middle;
     join(onward + 1, twin_[next(h)]);
     join(onward + 2, next(h));
@@ -153,6 +193,8 @@ class SphereMesher {
 
   void flip(int h) {
     const int g = twin_[h];
+    unsettle_face(h);
+    unsettle_face(g);
     const int beyond_h = twin_[next(h)];
     const int beyond_g = twin_[next(g)];
     origin_[next(h)] = origin_[previous(g)];
@@ -168,6 +210,7 @@ class SphereMesher {
   std::vector<Point> on_surface_;
   std::vector<int> origin_;
   std::vector<int> twin_;
+  std::vector<bool> is_settled_;  ///< Its face is as it was when its edge was left unflipped.
 };
 
 }  // namespace
@@ -177,6 +220,9 @@ TriangleMesh mesh_sphere_map(const SphereMap& surface, int vertex_count, Random&
   while (mesher.vertex_count() < vertex_count) {
     const int present = mesher.vertex_count();
     mesher.split_long_edges(std::min(present / 2, vertex_count - present));
+    if (mesher.vertex_count() > std::max(most_vertices_in_cache, present + present / 20)) {
+      mesher.renumber();
+    }
     mesher.flip_edges();
   }
   mesher.relax();
