@@ -1,10 +1,12 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <memory>
 
 #include "commands.hpp"
 #include "morphvq/analysis/pair_map.hpp"
 #include "morphvq/io/colours.hpp"
+#include "morphvq/io/piecewise_file.hpp"
 #include "morphvq/io/specimen_names.hpp"
 #include "morphvq/io/table.hpp"
 #include "morphvq/mesh/geometry.hpp"
@@ -30,17 +32,20 @@ int named_specimen(const std::vector<std::string>& names, const std::string& wri
 
 void write_point_map(const std::filesystem::path& file, const TriangleMesh& from,
                      const TriangleMesh& to, const std::vector<SurfacePoint>& images) {
-  CsvWriter table({"vertex", "from_x", "from_y", "from_z", "face", "weight1", "weight2", "weight3",
-                   "x", "y", "z"});
-  for (int vertex = 0; vertex < from.vertices.rows(); ++vertex) {
-    table.number(vertex);
-    for (const double coordinate : from.vertices.row(vertex)) table.number(coordinate);
-    table.number(images[vertex].face);
-    for (const double weight : images[vertex].weights) table.number(weight);
-    for (const double coordinate : position(to, images[vertex])) table.number(coordinate);
-    table.end_row();
-  }
-  table.save(file);
+  constexpr int rows_a_piece = 1000;
+  const auto count = static_cast<int>(from.vertices.rows());
+  const auto piece = [&](int number) {
+    std::string rows;
+    for (int v = number * rows_a_piece; v < std::min(count, (number + 1) * rows_a_piece); ++v) {
+      Eigen::Matrix<double, 1, 10> row;
+      row << from.vertices.row(v), images[v].face, images[v].weights, position(to, images[v]);
+      rows += csv_row(std::to_string(v), std::span<const double>(row.data(), row.size()));
+    }
+    return rows;
+  };
+  write_in_pieces(Communicator::self(), file,
+                  "vertex,from_x,from_y,from_z,face,weight1,weight2,weight3,x,y,z\n",
+                  (count + rows_a_piece - 1) / rows_a_piece, piece);
 }
 
 void write_functional_map(const std::filesystem::path& file, const Matrix& fmap) {

@@ -3,6 +3,7 @@
 #include <mpi.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <cstdlib>
 #include <ctime>
@@ -89,6 +90,12 @@ Traffic traffic_so_far() {
 MpiSession::MpiSession() {
   // Without mpirun, OpenMPI would start a daemon that only spawned processes need.
   setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  // A rank alone has no use for the search for networks and devices, most of its time to start.
+  const std::array launchers{"PMIX_RANK", "PMI_RANK", "SLURM_STEP_ID", "OMPI_COMM_WORLD_SIZE"};
+  if (std::none_of(launchers.begin(), launchers.end(), std::getenv)) {
+    setenv("OMPI_MCA_pml", "ob1", 0);
+    setenv("HWLOC_COMPONENTS", "-opencl,-gl,-pci,-linuxio,-x86", 0);
+  }
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   listen_for_failures();

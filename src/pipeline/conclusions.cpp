@@ -42,7 +42,9 @@ void draw_conclusions(const Communicator& comm, kernels::Device& device,
     study = load_study(*analysis, request, findings);
     if (!request.seed) study.seed = seed_of_run(*analysis);
   });
-  add_manual_landmarks(comm, device, *analysis, request, study, findings);
+  check_sides(study, findings);
+  const auto landmark_files =
+      add_manual_landmarks(comm, device, *analysis, request, study, findings);
   use_reference_axes(study);
   test_groups(comm, study, findings);
   add_map_coverage(*analysis, study, findings);
@@ -51,6 +53,7 @@ void draw_conclusions(const Communicator& comm, kernels::Device& device,
     keep_inputs(request, study.group_by, output);
     write_tables(output, findings);
     export_atlas(study, atlas, output);
+    keep_landmarks(landmark_files, output);
   }
   write_report(comm, output / "report.html", *analysis, study, findings, atlas,
                run / "timings.csv");

@@ -5,7 +5,6 @@
 
 #include "morphvq/io/atomic_file.hpp"
 #include "morphvq/io/file_bytes.hpp"
-#include "morphvq/io/landmarks.hpp"
 
 namespace morphvq {
 namespace {
@@ -25,10 +24,12 @@ void keep_inputs(const StudyRequest& request, const std::string& group_by, const
   if (request.semilandmarks) {
     write_text(output / kept_semilandmarks, read_bytes(*request.semilandmarks));
   }
-  if (request.landmarks.empty()) return;
+}
+
+void keep_landmarks(const std::vector<fs::path>& files, const fs::path& output) {
   // A file's name may be its specimen's, so files of one name go into folders of their own.
   std::map<fs::path, int> uses;
-  for (const fs::path& file : read_landmark_collection(request.landmarks).files) {
+  for (const fs::path& file : files) {
     const int earlier = uses[file.filename()]++;
     write_text(
         output / kept_landmarks / (earlier > 0 ? std::to_string(earlier) : "") / file.filename(),

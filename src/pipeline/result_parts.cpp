@@ -1,9 +1,11 @@
 #include "morphvq/pipeline/result_parts.hpp"
 
 #include <fmt/format.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <fstream>
+#include <optional>
 #include <set>
 
 #include "morphvq/analysis/records.hpp"
@@ -32,11 +34,29 @@ std::string as_list(const std::set<fs::path>& names) {
   return list;
 }
 
-bool is_same_file_as_any(const fs::path& file, const std::vector<fs::path>& others) {
-  std::error_code absent;
-  return std::ranges::any_of(
-      others, [&](const fs::path& other) { return fs::equivalent(file, other, absent); });
-}
+/// Knows files under any of their names.
+class SameFiles {
+ public:
+  explicit SameFiles(const std::vector<fs::path>& files) {
+    for (const fs::path& file : files) identities_.insert(identity_of(file));
+    identities_.erase(std::nullopt);
+  }
+
+  [[nodiscard]] bool contains(const fs::path& file) const {
+    return identities_.contains(identity_of(file));
+  }
+
+ private:
+  using Identity = std::optional<std::pair<dev_t, ino_t>>;
+
+  static Identity identity_of(const fs::path& file) {
+    struct stat status {};
+    if (::stat(file.c_str(), &status) != 0) return std::nullopt;
+    return std::pair(status.st_dev, status.st_ino);
+  }
+
+  std::set<Identity> identities_;
+};
 
 }  // namespace
 
@@ -68,10 +88,11 @@ void ResultParts::refuse_files_in_the_way(const std::string& part,
                                           const std::vector<fs::path>& spared) const {
   // A run that was copied without its hidden files is still a run.
   if (!fs::exists(list_file(part)) && fs::exists(analysis_file(folder_))) return;
+  const SameFiles inputs(spared);
   std::set<fs::path> added = files_under(aside(part));
   for (const fs::path& name : listed(part)) added.erase(name);
   for (const fs::path& name : added) {
-    if (!fs::exists(folder_ / name) || is_same_file_as_any(folder_ / name, spared)) continue;
+    if (!fs::exists(folder_ / name) || inputs.contains(folder_ / name)) continue;
     throw InputError(
         fmt::format("{} is in the way of a result, and morphvq did not write it. Move it and "
                     "repeat the command. No results were changed.",
@@ -90,19 +111,20 @@ void ResultParts::withdraw(const fs::path& name) const {
 void ResultParts::publish(const std::vector<std::string>& parts,
                           const std::vector<fs::path>& spared) const {
   for (const std::string& part : parts) refuse_files_in_the_way(part, spared);
+  const SameFiles inputs(spared);
   // Whatever needs room on the disk comes before the first removal.
   const auto next_list = [&](const std::string& part) { return list_file(part + ".next"); };
   for (const std::string& part : parts)
     write_text(next_list(part), as_list(files_under(aside(part))));
   for (const std::string& part : parts) {
     for (const fs::path& name : listed(part)) {
-      if (!is_same_file_as_any(folder_ / name, spared)) withdraw(name);
+      if (!inputs.contains(folder_ / name)) withdraw(name);
     }
     fs::rename(next_list(part), list_file(part));
   }
   for (const std::string& part : parts) {
     for (const fs::path& name : listed(part)) {
-      if (is_same_file_as_any(folder_ / name, spared)) continue;
+      if (inputs.contains(folder_ / name)) continue;
       fs::create_directories((folder_ / name).parent_path());
       fs::rename(aside(part) / name, folder_ / name);
     }

@@ -5,7 +5,7 @@
 #include <deque>
 #include <stdexcept>
 
-#include "morphvq/base/double_products.hpp"
+#include "morphvq/base/dense.hpp"
 #include "morphvq/stats/labels.hpp"
 
 namespace morphvq {
@@ -19,41 +19,44 @@ struct LossPoint {
   MatrixD gradient;
 };
 
-/// The loss in weights that are scaled, feature by feature, to about unit curvature.
+/// The loss in weights that are scaled, feature by feature, to about unit curvature. What grows
+/// with the rows is in single precision.
 class LogisticLoss {
  public:
-  LogisticLoss(const MatrixD& features, const Indices& labels)
-      : labels_(labels), inputs_(features.cols() + 1, features.rows()) {
-    inputs_ << features.transpose(), MatrixD::Ones(1, features.rows());
-    penalties_ = Eigen::RowVectorXd::Ones(inputs_.rows());
+  LogisticLoss(const MatrixD& features, const Indices& labels) : labels_(labels) {
+    MatrixD inputs(features.cols() + 1, features.rows());
+    inputs << features.transpose(), MatrixD::Ones(1, features.rows());
+    penalties_ = Eigen::RowVectorXd::Ones(inputs.rows());
     penalties_[features.cols()] = 0;
     // The mean of p (1 − p) near the optimum: about half of what even odds give.
     const double spread = 0.5 / label_count(labels);
-    scales_ = (spread * inputs_.rowwise().squaredNorm().transpose() + penalties_).array().rsqrt();
-    inputs_.array().colwise() *= scales_.transpose().array();
+    scales_ = (spread * inputs.rowwise().squaredNorm().transpose() + penalties_).array().rsqrt();
+    inputs_ = (scales_.asDiagonal() * inputs).cast<float>();
+    by_row_ = inputs_.transpose();
     penalties_.array() *= scales_.array().square();
   }
 
   [[nodiscard]] LossPoint at(MatrixD weights) const {
+    constexpr float least_log_odds = -30;  // Far lower ones would underflow, which is slow.
     // (classes, rows), so that the softmax runs along whole rows.
-    MatrixD odds = times(weights, inputs_);
-    Eigen::RowVectorXd top = odds.row(0);
+    Matrix odds = product(weights.cast<float>(), inputs_);
+    Eigen::RowVectorXf top = odds.row(0);
     for (Index k = 1; k < odds.rows(); ++k) top.array() = top.array().max(odds.row(k).array());
-    double loss = top.sum();
-    for (Index i = 0; i < odds.cols(); ++i) loss -= odds(labels_[i], i);
-    Eigen::RowVectorXd sums = Eigen::RowVectorXd::Zero(odds.cols());
+    double loss = 0;
+    for (Index i = 0; i < odds.cols(); ++i) loss += top[i] - odds(labels_[i], i);
+    Eigen::RowVectorXf sums = Eigen::RowVectorXf::Zero(odds.cols());
     for (Index k = 0; k < odds.rows(); ++k) {
-      odds.row(k) = (odds.row(k) - top).array().exp();
+      odds.row(k) = (odds.row(k) - top).array().max(least_log_odds).exp();
       sums += odds.row(k);
     }
-    loss += sums.array().log().sum();
+    loss += sums.array().log().eval().cast<double>().sum();
     sums.array() = sums.array().inverse();
-    odds.array().rowwise() *= sums.array();
+    for (Index k = 0; k < odds.rows(); ++k) odds.row(k).array() *= sums.array();
     for (Index i = 0; i < odds.cols(); ++i) odds(labels_[i], i) -= 1;
 
     MatrixD gradient = weights * penalties_.asDiagonal();
     loss += inner(gradient, weights) / 2;
-    gradient += times_transposed(odds, inputs_);
+    gradient += product(odds, by_row_).cast<double>();
     return {std::move(weights), loss, std::move(gradient)};
   }
 
@@ -63,7 +66,8 @@ class LogisticLoss {
 
  private:
   const Indices& labels_;
-  MatrixD inputs_;  ///< (features + 1, rows)
+  Matrix inputs_;  ///< (features + 1, rows)
+  Matrix by_row_;  ///< Its transpose.
   Eigen::RowVectorXd penalties_;
   Eigen::RowVectorXd scales_;
 };
@@ -111,6 +115,7 @@ MatrixD logistic_weights(const MatrixD& features, const Indices& labels) {
   constexpr double tolerance = 1e-3;
   constexpr double sufficient_gain = 1e-4;
   constexpr int most_evaluations = 5000;
+  const double rounding = 1e-6 * static_cast<double>(features.rows());
   const LogisticLoss loss(features, labels);
   CurvatureMemory memory;
   LossPoint point = loss.at(MatrixD::Zero(label_count(labels), features.cols() + 1));
@@ -120,7 +125,7 @@ MatrixD logistic_weights(const MatrixD& features, const Indices& labels) {
     const double gain = inner(step, point.gradient);
     if (gain < tolerance) return loss.unscaled(point.weights - step);
     LossPoint next = loss.at(point.weights - length * step);
-    if (next.loss > point.loss - sufficient_gain * length * gain) {
+    if (next.loss > point.loss - sufficient_gain * length * gain + rounding) {
       length /= 3;
       continue;
     }

@@ -250,11 +250,14 @@ void check_manual_landmarks(const Communicator& comm, const StudyRequest& reques
   });
 }
 
-void add_manual_landmarks(const Communicator& comm, kernels::Device& device, const Store& analysis,
-                          const StudyRequest& request, Study& study, Findings& findings) {
+std::vector<std::filesystem::path> add_manual_landmarks(const Communicator& comm,
+                                                        kernels::Device& device,
+                                                        const Store& analysis,
+                                                        const StudyRequest& request, Study& study,
+                                                        Findings& findings) {
   const std::optional<ManualLandmarks> manual =
       load_manual_landmarks(comm, request, study.names, stored_meshes(analysis));
-  if (!manual) return;
+  if (!manual) return {};
   const std::vector<std::string>& labels = manual->given.labels;
   state_coverage(*manual, study, findings);
   std::vector<EmbeddedLandmarks> sets = embed_landmarks(comm, analysis, manual->placement.sets);
@@ -262,6 +265,7 @@ void add_manual_landmarks(const Communicator& comm, kernels::Device& device, con
   add_manual_morphospace(comm, analysis, *manual, sets, study, findings);
   add_landmark_errors(comm, device, analysis, scored_landmarks(sets, manual->sliders, study),
                       labels, study, findings);
+  return manual->given.files;
 }
 
 }  // namespace morphvq

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "design.hpp"
@@ -119,6 +120,24 @@ Study load_study(const Store& analysis, const StudyRequest& request, Findings& f
         {kind, all, analysis.read<PrincipalComponents>("components/" + kind)});
   }
   return study;
+}
+
+void check_sides(const Study& study, Findings& findings) {
+  const auto sides = study.columns.find("side");
+  if (sides == study.columns.end()) return;
+  // Either all left bones were mirrored or all right ones; most specimens say which.
+  std::array<std::vector<std::string>, 2> camps;
+  for (const int s : study.studied) {
+    const std::string& side = sides->second[s];
+    if (study.summaries[s].flagged || (side != "L" && side != "R")) continue;
+    camps[(side == "L") == study.summaries[s].mirrored ? 1 : 0].push_back(study.names[s]);
+  }
+  const std::vector<std::string>& fewer = camps[camps[1].size() < camps[0].size() ? 1 : 0];
+  if (fewer.empty()) return;
+  findings.cautions.push_back(fmt::format(
+      "The run did not mirror some specimens as their side would have it ({}): {}. Correct the "
+      "table or, if it is right, repeat `morphvq run` with it.",
+      fewer.size(), some_names(fewer)));
 }
 
 void use_reference_axes(Study& study) {

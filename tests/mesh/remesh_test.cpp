@@ -13,6 +13,7 @@
 #include "morphvq/mesh/eigenbasis.hpp"
 #include "morphvq/mesh/geometry.hpp"
 #include "morphvq/mesh/repair.hpp"
+#include "morphvq/mesh/spatial_order.hpp"
 #include "support/shapes.hpp"
 
 namespace morphvq {
@@ -49,6 +50,12 @@ TEST(Remesh, RefinesAndCoarsensClosedHandledAndOpenSurfaces) {
   }
   // This dome's rim is a saw with teeth a quarter of a new edge deep.
   expect_faithful_remesh(dome(6), 1000, {.area = 0.02, .erosion = 0.4});
+}
+
+TEST(Remesh, ThinsAMeshTooLargeForTheCache) {
+  const TriangleMesh input = torus(0.3, 360);
+  ASSERT_GT(input.vertices.rows(), most_vertices_in_cache);
+  expect_faithful_remesh(input, 2001);
 }
 
 TEST(Remesh, KeepsTheOutlineOfASquare) {

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "morphvq/io/file_bytes.hpp"
+#include "morphvq/io/piecewise_file.hpp"
 #include "morphvq/study/group_tests.hpp"
 #include "morphvq/study/study.hpp"
 #include "support/input_error.hpp"
@@ -224,6 +225,50 @@ TEST(Formula, ExpandsAsInR) {
   for (const char* broken : {"", "a +", "(a + b", "a)", "log(a)"}) {
     EXPECT_THAT(input_error_of([&] { return parse_formula(broken); }), HasSubstr("--model"));
   }
+}
+
+TEST(ModelSize, SeveralTermsMayNotHaveAsManyLevelsAsALargeStudyHasSpecimens) {
+  std::vector<std::string> names;
+  std::string table = "specimen,individual,side\n";
+  for (int s = 0; s < 2400; ++s) {
+    names.push_back("bone" + std::to_string(s));
+    table += names.back() + ",animal" + std::to_string(s / 2) + (s % 2 == 0 ? ",L\n" : ",R\n");
+  }
+  const ScratchFolder scratch;
+  StudyRequest request;
+  request.groups = scratch.write("groups.csv", table);
+  request.model = "individual*side";
+  EXPECT_THAT(input_error_of([&] { check_design(request, names); }),
+              HasSubstr("3602 levels in all its terms, but 2400 specimens allow only 2083"));
+  request.model = "individual + side";
+  EXPECT_NO_THROW(check_design(request, names));
+}
+
+TEST(DistributedPieces, ReachTheFileInOrderFromTheirOwners) {
+  const Communicator comm = Communicator::world();
+  const ScratchFolder scratch;
+  constexpr int count = 700;
+  const auto line = [](int number, int rank) { return std::to_string(10 * number + rank) + '\n'; };
+  write_in_pieces(comm, scratch / "pieces", "head\n", count,
+                  [&](int number) { return line(number, comm.rank()); });
+  std::string expected = "head\n";
+  for (int number = 0; number < count; ++number) expected += line(number, number % comm.size());
+  EXPECT_EQ(std::filesystem::exists(scratch / "pieces"), comm.is_root());
+  if (comm.is_root()) {
+    EXPECT_EQ(read_bytes(scratch / "pieces"), expected);
+  }
+}
+
+TEST_F(Design, ASideThatTheRunDidNotActOnIsNamed) {
+  load("specimen,side\na,L\nb,left\nc,R\nd,L\ne,?\nf,R\ng,L\nh,L\n");
+  study.summaries[5].mirrored = true;
+  findings = {};
+  check_sides(study, findings);
+  EXPECT_THAT(findings.cautions, ElementsAre(HasSubstr("side would have it (1): c.")));
+  study.summaries[2].mirrored = true;
+  findings = {};
+  check_sides(study, findings);
+  EXPECT_THAT(findings.cautions, IsEmpty());
 }
 
 }  // namespace

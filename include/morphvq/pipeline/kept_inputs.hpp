@@ -12,6 +12,10 @@ namespace morphvq {
 void keep_inputs(const StudyRequest& request, const std::string& group_by,
                  const std::filesystem::path& output);
 
+/// The same for the files of manual landmarks.
+void keep_landmarks(const std::vector<std::filesystem::path>& files,
+                    const std::filesystem::path& output);
+
 /// Fills what the request lacks from the copies in `run`, and returns a sentence for each.
 std::vector<std::string> use_kept_inputs(const std::filesystem::path& run, StudyRequest& request);
 

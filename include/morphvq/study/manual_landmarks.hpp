@@ -11,8 +11,12 @@ void check_manual_landmarks(const Communicator& comm, const StudyRequest& reques
                             const std::vector<std::string>& names,
                             const std::vector<std::string>& mesh_files);
 
-/// Adds the morphospace `manual`, and the error of carried landmarks. Collective.
-void add_manual_landmarks(const Communicator& comm, kernels::Device& device, const Store& analysis,
-                          const StudyRequest& request, Study& study, Findings& findings);
+/// Adds the morphospace `manual`, and the error of carried landmarks. Returns the files that it
+/// read. Collective.
+std::vector<std::filesystem::path> add_manual_landmarks(const Communicator& comm,
+                                                        kernels::Device& device,
+                                                        const Store& analysis,
+                                                        const StudyRequest& request, Study& study,
+                                                        Findings& findings);
 
 }  // namespace morphvq

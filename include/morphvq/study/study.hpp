@@ -51,6 +51,10 @@ struct Study {
 [[nodiscard]] Study load_study(const Store& analysis, const StudyRequest& request,
                                Findings& findings);
 
+/// Names the studied specimens whose `side` disagrees with the run's mirroring, as it may in a
+/// table that the run did not see.
+void check_sides(const Study& study, Findings& findings);
+
 /// Gives each morphospace the centre and axes of the reference specimens, where the analysis did
 /// not. Distances do not change.
 void use_reference_axes(Study& study);
