@@ -57,7 +57,7 @@ add_module(parallel USES base LIBRARIES MPI::MPI_CXX)
 
 add_module(mesh USES parallel LIBRARIES PkgConfig::Slepc MPI::MPI_CXX)
 
-add_module(io USES mesh LIBRARIES HDF5::HDF5 pugixml::pugixml ZLIB::ZLIB PkgConfig::Utf8proc)
+add_module(io USES mesh LIBRARIES HDF5::HDF5 pugixml::pugixml ZLIB::ZLIB PkgConfig::Utf8proc PkgConfig::XxHash)
 
 add_module(synth USES io)
 
@@ -71,7 +71,7 @@ add_module(hsn USES maps)
 
 add_module(latent USES maps)
 
-add_module(stats USES base LIBRARIES PkgConfig::Lapack)
+add_module(stats USES parallel LIBRARIES PkgConfig::Lapack)
 
 # Programs that use it link morphvq_cuda too, and its tests the emulation instead.
 add_module(device USES parallel)

@@ -27,7 +27,7 @@ foreach(module base parallel mesh io synth align quality maps hsn latent stats a
   add_executable(${module}_tests ${sources})
   target_link_libraries(${module}_tests PRIVATE test_support on_cpu morphvq_${module} morphvq_synth)
   add_test(NAME ${module} COMMAND ${module}_tests)
-  if(module MATCHES "^(parallel|synth|align|quality|maps|hsn|latent|study)$")
+  if(module MATCHES "^(parallel|io|synth|align|quality|maps|hsn|latent|stats|study)$")
     add_test_on_ranks(${module} 3 Distributed*)
   endif()
 endforeach()

@@ -3,6 +3,7 @@
 #include <Eigen/LU>
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <numeric>
 
 #include "morphvq/align/rough_poses.hpp"
@@ -13,43 +14,83 @@
 namespace morphvq {
 namespace {
 
-/// The fits of a sorted graph of pairs.
-struct FittedGraph {
-  Pairs pairs;
-  std::vector<PairFit> fits;
-
-  /// A connected part of the graph, with each shape's closest `neighbours`.
-  [[nodiscard]] Pairs closest(int shape_count, int neighbours) const {
-    std::vector<double> distances(fits.size());
-    std::transform(fits.begin(), fits.end(), distances.begin(),
-                   [](const PairFit& fit) { return fit.best().distance; });
-    Pairs close;
-    for (const int e : shortest_pairs(shape_count, pairs, distances, neighbours))
-      close.push_back(pairs[e]);
-    return close;
+/// A spanning forest of the graph, with each shape's closest `neighbours`.
+FittedGraph closest_part(const FittedGraph& graph, int shape_count, int neighbours) {
+  std::vector<double> distances(graph.fits.size());
+  std::transform(graph.fits.begin(), graph.fits.end(), distances.begin(),
+                 [](const PairFit& fit) { return fit.best().distance; });
+  FittedGraph close;
+  for (const int e : shortest_pairs(shape_count, graph.pairs, distances, neighbours)) {
+    close.pairs.push_back(graph.pairs[e]);
+    close.fits.push_back(graph.fits[e]);
   }
-};
+  return close;
+}
 
-/// Every shape's first samples, normalised, on every rank: 3 kB a shape.
-ShapeTable<Matrix> shared_clouds(const Communicator& comm,
-                                 const ShapeTable<OrientedSamples>& samples, int points) {
+FittedGraph merged(const FittedGraph& first, const FittedGraph& second) {
+  FittedGraph both;
+  std::merge(first.pairs.begin(), first.pairs.end(), second.pairs.begin(), second.pairs.end(),
+             std::back_inserter(both.pairs));
+  both.fits.resize(both.pairs.size());
+  for (const FittedGraph* part : {&first, &second}) {
+    for (std::size_t e = 0; e < part->pairs.size(); ++e) {
+      both.fits[place_of(both.pairs, part->pairs[e])] = part->fits[e];
+    }
+  }
+  return both;
+}
+
+/// The closest part of all ranks' graphs together. It lies within the closest parts of any pieces,
+/// so ranks merge those two by two, and none holds more than twice its size.
+FittedGraph closest_of_all_ranks(const Communicator& comm, const FittedGraph& mine, int shape_count,
+                                 int neighbours) {
+  FittedGraph close = closest_part(mine, shape_count, neighbours);
+  for (int step = 1; step < comm.size(); step *= 2) {
+    std::vector<Bytes> outgoing(comm.size());
+    if (comm.rank() % (2 * step) == step) Packer{outgoing[comm.rank() - step]}(close);
+    for (const Bytes& message : comm.exchange(std::move(outgoing))) {
+      if (message.empty()) continue;
+      close = closest_part(merged(close, Unpacker(message).take<FittedGraph>()), shape_count,
+                           neighbours);
+    }
+  }
+  return comm.broadcast(close);
+}
+
+/// The first samples, normalised, of this rank's shapes and of those in its pairs.
+ShapeTable<Matrix> clouds_for(const Communicator& comm, const ShapeTable<OrientedSamples>& samples,
+                              const Pairs& mine, int points) {
   ShapeTable<Matrix> clouds(samples.size());
   for (const int shape : owned_shapes(comm, samples.size())) {
     clouds[shape] = normalised_cloud(samples[shape].positions.topRows(points));
   }
-  share_with_all(comm, clouds);
+  ShapeExchange(comm, shapes_in(mine)).fetch(clouds);
   return clouds;
 }
 
-int most_central(int shape_count, const FittedGraph& graph) {
+FittedGraph fit_my_pairs(const Communicator& comm, const ShapeTable<OrientedSamples>& samples,
+                         const Pairs& pairs, int points, const Progress& progress) {
+  FittedGraph mine{tidied(my_pairs(comm, pairs)), {}};
+  const ShapeTable<Matrix> clouds = clouds_for(comm, samples, mine.pairs, points);
+  mine.fits.resize(mine.pairs.size());
+  parallel_for(mine.pairs.size(), progress, [&](int e) {
+    mine.fits[e] = fit_pair(clouds[mine.pairs[e].first], clouds[mine.pairs[e].second]);
+  });
+  return mine;
+}
+
+int most_central(const Communicator& comm, int shape_count, const FittedGraph& graph) {
   VectorD total = VectorD::Zero(shape_count);
   VectorD degree = VectorD::Zero(shape_count);
   for (std::size_t e = 0; e < graph.pairs.size(); ++e) {
     for (const int shape : {graph.pairs[e].first, graph.pairs[e].second}) {
-      total[shape] += graph.fits[e].best().distance;
+      // A double holds a sum of floats exactly, so it is the same however ranks share the pairs.
+      total[shape] += static_cast<float>(graph.fits[e].best().distance);
       degree[shape] += 1;
     }
   }
+  comm.sum(std::span(total.data(), total.size()));
+  comm.sum(std::span(degree.data(), degree.size()));
   int central = 0;
   total.cwiseQuotient(degree).minCoeff(&central);
   return central;
@@ -71,28 +112,29 @@ RigidFit refined_within_basin(const Pair& pair, const RigidFit& coarse, const Po
 
 /// Carries the root's points along the tree of the closest pairs that agree with the poses.
 std::vector<Indices> carry_pseudolandmarks(const Communicator& comm,
-                                           const ShapeTable<Matrix>& clouds, const Pairs& pairs,
-                                           const std::vector<RigidFit>& fits, const Poses& poses,
-                                           int root) {
+                                           const ShapeTable<OrientedSamples>& samples, int count,
+                                           const Pairs& pairs, const std::vector<RigidFit>& fits,
+                                           const Poses& poses, int root) {
   constexpr double beyond_any_distance = 2;
   std::vector<double> lengths;
   for (std::size_t e = 0; e < pairs.size(); ++e) {
     lengths.push_back(fits[e].distance +
                       (fits_poses(poses, pairs[e], fits[e]) ? 0 : beyond_any_distance));
   }
-  const RootedTree tree = rooted_tree(static_cast<int>(clouds.size()), pairs, lengths, root);
+  const RootedTree tree = rooted_tree(static_cast<int>(samples.size()), pairs, lengths, root);
   Pairs links;  // Parent, then child.
   for (const int shape : tree.order) {
     if (shape != root) links.push_back({tree.parent[shape], shape});
   }
   std::sort(links.begin(), links.end());
+  const ShapeTable<Matrix> clouds = clouds_for(comm, samples, my_pairs(comm, links), count);
   const auto matches = compute_for_pairs(comm, links, ignore_progress, [&](const Pair& link) {
     return refine_fit(clouds[link.first], clouds[link.second],
                       poses[link.second] * poses[link.first].transpose())
         .match;
   });
 
-  std::vector<Indices> points(clouds.size(), Indices(clouds[root].rows()));
+  std::vector<Indices> points(samples.size(), Indices(count));
   std::iota(points[root].begin(), points[root].end(), 0);
   for (const int shape : tree.order) {
     if (shape == root) continue;
@@ -117,40 +159,43 @@ RigidFit settle_on_surfaces(const RigidFit& assigned, const OrientedSamples& fir
 
 Alignment align_collection(const Communicator& comm, ShapeTable<OrientedSamples> samples,
                            const Pairs& pairs, const std::vector<Side>& sides,
-                           const AlignSettings& settings, const Progress& progress) {
+                           const AlignSettings& settings, const Progress& progress,
+                           const FittedGraph& known_reliefs) {
   constexpr int rough_neighbours = 3;
   constexpr int fine_neighbours = 8;
   const auto n = static_cast<int>(samples.size());
-  const ShapeTable<Matrix> coarse_clouds = shared_clouds(comm, samples, settings.coarse_points);
-  const ShapeTable<Matrix> clouds = shared_clouds(comm, samples, settings.fine_points);
-  const FittedGraph coarse{
-      pairs, compute_for_pairs(comm, pairs, part_of(progress, 0, 0.4), [&](const Pair& pair) {
-        return fit_pair(coarse_clouds[pair.first], coarse_clouds[pair.second]);
-      })};
-  const int root = most_central(n, coarse);
-  const RoughPoses rough = rough_poses(comm, samples, coarse.closest(n, rough_neighbours), sides,
-                                       root, part_of(progress, 0.4, 0.8));
+  const FittedGraph mine =
+      fit_my_pairs(comm, samples, pairs, settings.coarse_points, part_of(progress, 0, 0.4));
+  const int root = most_central(comm, n, mine);
+  const FittedGraph coarse = closest_of_all_ranks(comm, mine, n, fine_neighbours);
+  const RoughPoses rough =
+      rough_poses(comm, samples, closest_part(coarse, n, rough_neighbours).pairs, sides, root,
+                  part_of(progress, 0.4, 0.8), known_reliefs);
   Alignment alignment;
   alignment.asymmetry = rough.asymmetry;
   alignment.handed = rough.handed;
+  alignment.reliefs = rough.reliefs;
   for (int shape = 0; shape < n; ++shape) {
     if (rough.hands.contradicts_side[shape]) alignment.contradict_side.push_back(shape);
   }
 
-  const Pairs close = coarse.closest(n, fine_neighbours);
-  ShapeExchange(comm, shapes_in(my_pairs(comm, close))).fetch(samples);
+  const Pairs& close = coarse.pairs;
+  const Pairs my_close = my_pairs(comm, close);
+  const ShapeTable<Matrix> clouds = clouds_for(comm, samples, my_close, settings.fine_points);
+  ShapeExchange(comm, shapes_in(my_close)).fetch(samples);
   const auto fits =
       compute_for_pairs(comm, close, part_of(progress, 0.8, 0.95), [&](const Pair& pair) {
         const RigidFit& start =
-            coarse.fits[place_of(pairs, pair)].with_mirror(rough.hands.differ(pair));
+            coarse.fits[place_of(close, pair)].with_mirror(rough.hands.differ(pair));
         return refined_within_basin(pair, start, rough.poses, samples, clouds);
       });
   alignment.poses = synchronise_poses(n, close, fits, root);
-  Eigen::Matrix3d frame = principal_axes(clouds[root]).directions.transpose();
+  Eigen::Matrix3d frame =
+      principal_axes(comm.broadcast(clouds[root], owner_of(comm, root))).directions.transpose();
   if (rough.hands.mirrored[root]) frame.col(2) *= -1;
   for (Eigen::Matrix3d& pose : alignment.poses) pose *= frame;
-  alignment.pseudolandmarks =
-      carry_pseudolandmarks(comm, clouds, close, fits, alignment.poses, root);
+  alignment.pseudolandmarks = carry_pseudolandmarks(comm, samples, settings.fine_points, close,
+                                                    fits, alignment.poses, root);
   return alignment;
 }
 

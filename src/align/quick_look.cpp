@@ -57,17 +57,10 @@ std::optional<Hands> quick_hands(const Communicator& comm,
                                  const std::vector<Side>& sides) {
   constexpr int neighbours = 3;
   if (samples.size() < 3) return std::nullopt;
-  ShapeTable<Vector> rows(samples.size());
-  for (const int shape : owned_shapes(comm, samples.size())) {
-    rows[shape] = proportions(samples[shape].positions);
-  }
-  share_with_all(comm, rows);
-  Matrix signatures(rows.size(), rows.front().size());
-  for (Index shape = 0; shape < signatures.rows(); ++shape) signatures.row(shape) = rows[shape];
-
-  Random unused(0, "quick pairs");
-  const RoughPoses rough = rough_poses(
-      comm, samples, sparse_pairs(signatures, neighbours, 0, unused), sides, 0, ignore_progress);
+  const Matrix signatures = rows_of_all(
+      comm, samples.size(), [&](int shape) { return proportions(samples[shape].positions); });
+  const RoughPoses rough = rough_poses(comm, samples, neighbour_pairs(comm, signatures, neighbours),
+                                       sides, 0, ignore_progress);
   if (!rough.handed) return std::nullopt;
   return rough.hands;
 }

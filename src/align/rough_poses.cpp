@@ -14,15 +14,25 @@ namespace {
 
 std::vector<PairFit> relief_fits(const Communicator& comm,
                                  const ShapeTable<OrientedSamples>& samples, const Pairs& pairs,
-                                 const Progress& progress) {
+                                 const FittedGraph& known, const Progress& progress) {
+  Pairs unknown;
+  std::set_difference(pairs.begin(), pairs.end(), known.pairs.begin(), known.pairs.end(),
+                      std::back_inserter(unknown));
   const Indices owned = owned_shapes(comm, samples.size());
   ShapeTable<Matrix> features(samples.size());
   parallel_for(owned.size(),
                [&](int i) { features[owned[i]] = relief_features(samples[owned[i]]); });
-  ShapeExchange(comm, shapes_in(my_pairs(comm, pairs))).fetch(features);
-  return compute_for_pairs(comm, pairs, progress, [&](const Pair& pair) {
+  ShapeExchange(comm, shapes_in(my_pairs(comm, unknown))).fetch(features);
+  const auto fresh = compute_for_pairs(comm, unknown, progress, [&](const Pair& pair) {
     return fit_reliefs(features[pair.first], features[pair.second]);
   });
+  std::vector<PairFit> fits;
+  for (const Pair& pair : pairs) {
+    fits.push_back(std::binary_search(unknown.begin(), unknown.end(), pair)
+                       ? fresh[place_of(unknown, pair)]
+                       : known.fits[place_of(known.pairs, pair)]);
+  }
+  return fits;
 }
 
 /// Sampling and the difference between the specimens lengthen the matches of both hands. Lengths
@@ -38,7 +48,7 @@ double mirroring_share(const PairFit& fit) {
 
 RoughPoses rough_poses(const Communicator& comm, const ShapeTable<OrientedSamples>& samples,
                        const Pairs& close_pairs, const std::vector<Side>& sides, int root,
-                       const Progress& progress) {
+                       const Progress& progress, const FittedGraph& known) {
   // Mirroring a symmetric bone would swap its left and right landmarks with no sign of trouble.
   constexpr double least_handed_asymmetry = 1.2;
   constexpr int pairs_for_a_median = 24;
@@ -49,7 +59,7 @@ RoughPoses rough_poses(const Communicator& comm, const ShapeTable<OrientedSample
   Pairs pairs;
   std::set_union(close_pairs.begin(), close_pairs.end(), probes.begin(), probes.end(),
                  std::back_inserter(pairs));
-  const std::vector<PairFit> fits = relief_fits(comm, samples, pairs, progress);
+  const std::vector<PairFit> fits = relief_fits(comm, samples, pairs, known, progress);
 
   std::vector<double> shares;
   for (const Pair& probe : probes) shares.push_back(mirroring_share(fits[place_of(pairs, probe)]));
@@ -64,6 +74,7 @@ RoughPoses rough_poses(const Communicator& comm, const ShapeTable<OrientedSample
     chosen.push_back(fits[e].with_mirror(rough.hands.differ(pairs[e])));
   }
   rough.poses = synchronise_poses(n, pairs, chosen, root);
+  rough.reliefs = {pairs, fits};
   return rough;
 }
 

@@ -27,12 +27,9 @@ SpecimenVariables stored_variables(const Store& analysis, int specimen) {
 }
 
 /// What brings the conformal and the area-based variables to a total variance of one each.
-VectorD combining_weights(const Store& analysis) {
-  const auto weight = [&](const std::string& kind) {
-    const double total = analysis.read<VectorD>("components/" + kind + "/variances").sum();
-    return total > 0 ? 1 / std::sqrt(total) : 1;
-  };
-  return Eigen::Vector2d(weight("conformal"), weight("area"));
+VectorD combining_weights(const VectorD& conformal_variances, const VectorD& area_variances) {
+  const auto weight = [](double total) { return total > 0 ? 1 / std::sqrt(total) : 1; };
+  return Eigen::Vector2d(weight(conformal_variances.sum()), weight(area_variances.sum()));
 }
 
 /// Points are yet to be superimposed.
@@ -57,36 +54,39 @@ LeadingScores leading_scores(const Matrix& scores, const Vector& outside) {
   return {scores.leftCols(count), (further + outside.cwiseAbs2()).cwiseSqrt()};
 }
 
-/// The A with scores · A = variables, both being centred. Duplicates and the symmetry of a shape
-/// difference leave components that hold only rounding errors, whose axes are zero or left out.
-MatrixD axes_behind(const MatrixD& scores, const MatrixD& variables) {
+/// The A with scores · A = variables, both being centred, on the root. Duplicates leave components
+/// that hold only rounding errors, whose axes are zero or left out.
+Matrix axes_behind(const Communicator& comm, const MatrixD& scores, const MatrixD& variables) {
   constexpr double negligible_share = 1e-10;
-  const VectorD squares = scores.colwise().squaredNorm();
-  const double ridge = negligible_share * std::max(squares.maxCoeff(), negligible_share);
-  Index count = squares.size();
-  while (count > 1 && squares[count - 1] < ridge) --count;
-  MatrixD gram = row_gram(scores.leftCols(count).transpose());
+  MatrixD gram = summed_product(comm, scores, scores);
+  const MatrixD products = summed_product(comm, scores, variables);
+  if (!comm.is_root()) return {};
+  const double ridge = negligible_share * std::max(gram.diagonal().maxCoeff(), negligible_share);
+  Index count = gram.rows();
+  while (count > 1 && gram(count - 1, count - 1) < ridge) --count;
   gram.diagonal().array() += ridge;
-  return solve_positive_definite(gram, transposed_times(scores.leftCols(count), variables));
+  const MatrixD inverse =
+      solve_positive_definite(gram.topLeftCorner(count, count), MatrixD::Identity(count, count));
+  return times(inverse, products.topRows(count)).cast<float>();
 }
 
-void freeze_morphospace(Store& analysis, const std::string& kind, const Indices& reference) {
-  auto scores = analysis.read<MatrixD>("components/" + kind + "/scores");
+void freeze_morphospace(const OwnMembers& members, const std::string& kind, const MatrixD& scores,
+                        const VectorD& weights, const DatasetSink& analysis) {
+  const Communicator& comm = members.comm;
+  const SpreadRows& spread = members.spread;
+  const auto of_all = [&](const auto& mine) -> Matrix {
+    return whole_table(comm, mine.template cast<double>(), spread).template cast<float>();
+  };
+  const LeadingScores leading = leading_scores(scores.cast<float>(), Vector::Zero(scores.rows()));
   analysis.write(frozen_path(kind, "members"),
-                 leading_scores(scores.cast<float>(), Vector::Zero(scores.rows())));
-  const VectorD weights = combining_weights(analysis);
-  MatrixD variables;
-  for (int specimen = 0; specimen < scores.rows(); ++specimen) {
-    const VectorD row = variables_of_kind(stored_variables(analysis, specimen), kind, weights);
-    variables.resize(scores.rows(), row.size());
-    variables.row(specimen) = row;
+                 LeadingScores{of_all(leading.scores), of_all(leading.remainders)});
+  MatrixD variables = own_rows(
+      comm, spread, [&](int i) { return variables_of_kind(members.variables[i], kind, weights); });
+  if (consists_of_points(kind)) {
+    variables = procrustes_coordinates(std::move(variables), spread.my_reference(), comm);
   }
-  if (consists_of_points(kind)) variables = procrustes_coordinates(std::move(variables), reference);
-  VectorD centre = VectorD::Zero(variables.cols());
-  for (const int row : reference) centre += variables.row(row) / reference.size();
-  variables.rowwise() -= centre.transpose();
-  analysis.write(frozen_path(kind, "centre"), centre);
-  analysis.write(frozen_path(kind, "axes"), Matrix(axes_behind(scores, variables).cast<float>()));
+  analysis.write(frozen_path(kind, "centre"), centre_on_reference(comm, variables, spread));
+  analysis.write(frozen_path(kind, "axes"), axes_behind(comm, scores, variables));
 }
 
 }  // namespace
@@ -94,7 +94,8 @@ void freeze_morphospace(Store& analysis, const std::string& kind, const Indices&
 FrozenMorphospace::FrozenMorphospace(const Store& analysis, std::string kind)
     : analysis_(analysis),
       kind_(std::move(kind)),
-      weights_(combining_weights(analysis)),
+      weights_(combining_weights(analysis.read<VectorD>("components/conformal/variances"),
+                                 analysis.read<VectorD>("components/area/variances"))),
       centre_(analysis.read<VectorD>(frozen_path(kind_, "centre"))),
       axes_(analysis.read<Matrix>(frozen_path(kind_, "axes"))),
       component_count_(analysis.read<VectorD>("components/" + kind_ + "/variances").size()),
@@ -141,8 +142,14 @@ std::vector<Neighbour> FrozenMorphospace::nearest(const SpecimenVariables& speci
   return found;
 }
 
-void freeze_morphospaces(Store& analysis, const Indices& reference) {
-  for (const char* kind : variable_kinds) freeze_morphospace(analysis, kind, reference);
+void freeze_morphospaces(const OwnMembers& members,
+                         const std::vector<PrincipalComponents>& components,
+                         const DatasetSink& analysis) {
+  const VectorD weights = combining_weights(components[0].variances, components[1].variances);
+  for (std::size_t kind = 0; kind < variable_kinds.size(); ++kind) {
+    freeze_morphospace(members, variable_kinds.at(kind), components[kind].scores, weights,
+                       analysis);
+  }
 }
 
 }  // namespace morphvq

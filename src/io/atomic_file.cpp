@@ -28,13 +28,16 @@ void fail_to_write(const std::filesystem::path& file, int cause) {
       fmt::format("cannot write {} (check free space and permissions)", file.string()));
 }
 
+std::filesystem::path aside_of(const std::filesystem::path& file) {
+  return file.parent_path() / fmt::format(".{}.partial", file.filename().string());
+}
+
 void write_atomically(const std::filesystem::path& file,
                       const std::function<void(const std::filesystem::path& aside)>& write) {
   std::error_code error;
   if (file.has_parent_path()) std::filesystem::create_directories(file.parent_path(), error);
   if (error) fail_to_write(file, error.value());
-  // Always the same name, so that the next attempt replaces what a killed writer left.
-  const auto aside = file.parent_path() / fmt::format(".{}.partial", file.filename().string());
+  const std::filesystem::path aside = aside_of(file);
   try {
     write(aside);
     if (const int cause = sync_to_disk(aside); cause != 0) fail_to_write(file, cause);

@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 #include <hdf5.h>
 
+#include <array>
 #include <mutex>
-#include <numeric>
+#include <optional>
 #include <system_error>
 #include <utility>
 
 #include "morphvq/base/error.hpp"
-#include "morphvq/base/finite.hpp"
 
 namespace morphvq {
 namespace {
@@ -101,7 +101,12 @@ Handle file_access() {
   Handle access(H5Pcreate(H5P_FILE_ACCESS));
   checked(H5Pset_file_locking(access.id(), false, true));
   checked(H5Pset_libver_bounds(access.id(), H5F_LIBVER_V18, H5F_LIBVER_V18));
-  checked(H5Pset_cache(access.id(), 0, 0, 0, 0));  // Datasets are written and read whole.
+  // Datasets are written and read whole, or in long rows.
+  checked(H5Pset_cache(access.id(), 0, 0, 0, 0));
+  checked(H5Pset_sieve_buf_size(access.id(), 0));
+  // Different nodes may fill neighbouring datasets, and should not share a page.
+  constexpr hsize_t page_bytes = 4096;
+  checked(H5Pset_alignment(access.id(), Dataset::most_small_bytes + 1, page_bytes));
   return access;
 }
 
@@ -130,47 +135,74 @@ bool link_exists(hid_t file, const std::string& name) {
   return checked(H5Lexists(file, name.c_str(), H5P_DEFAULT)) > 0;
 }
 
-/// Puts every value under a checksum: that of the dataset's header if it fits there, and otherwise
-/// one for each chunk of rows.
-Handle checksummed_layout(std::vector<hsize_t> extents, hid_t type) {
-  constexpr hsize_t most_header_bytes = 60'000;
-  constexpr hsize_t chunk_bytes = 1U << 20U;
+/// The values lie in the dataset's header, under HDF5's own checksum.
+Handle compact_layout() {
   Handle properties = without_timestamps(H5P_DATASET_CREATE);
-  const hsize_t bytes = std::accumulate(extents.begin(), extents.end(), hsize_t{H5Tget_size(type)},
-                                        std::multiplies<>());
-  if (bytes <= most_header_bytes) {
-    checked(H5Pset_layout(properties.id(), H5D_COMPACT));
-  } else if (!extents.empty()) {  // HDF5 cannot chunk one long string.
-    const hsize_t chunks = 1 + bytes / chunk_bytes;
-    extents[0] = (extents[0] + chunks - 1) / chunks;
-    checked(H5Pset_chunk(properties.id(), static_cast<int>(extents.size()), extents.data()));
-    checked(H5Pset_fletcher32(properties.id()));
-  }
+  checked(H5Pset_layout(properties.id(), H5D_COMPACT));
   return properties;
 }
 
-template <class T>
-bool are_finite(const void* values, std::size_t count) {
-  return all_finite(Eigen::Map<const Eigen::VectorX<T>>(static_cast<const T*>(values),
-                                                        static_cast<Eigen::Index>(count)));
+/// One run of bytes, whose place is known before they are written and which HDF5 leaves alone.
+/// Its Fletcher filter would need chunks, and would have it write every one of them.
+Handle contiguous_layout() {
+  Handle properties = without_timestamps(H5P_DATASET_CREATE);
+  checked(H5Pset_layout(properties.id(), H5D_CONTIGUOUS));
+  checked(H5Pset_alloc_time(properties.id(), H5D_ALLOC_TIME_EARLY));
+  checked(H5Pset_fill_time(properties.id(), H5D_FILL_TIME_NEVER));
+  return properties;
 }
 
-void write_dataset(hid_t file, const std::string& name, const std::vector<std::size_t>& shape,
-                   hid_t type, const void* values) {
-  const Handle links = utf8_links();
-  // Groups that HDF5 makes on its own would have timestamps.
-  for (const std::string& group : groups_above(name)) {
-    if (link_exists(file, group)) continue;
-    const Handle made(H5Gcreate2(file, group.c_str(), links.id(),
-                                 without_timestamps(H5P_GROUP_CREATE).id(), H5P_DEFAULT));
+constexpr const char* checksum_attribute = "checksum";
+
+void attach_checksum(const Handle& dataset, std::uint64_t checksum) {
+  const Handle scalar(H5Screate(H5S_SCALAR));
+  Handle attribute(H5Acreate2(dataset.id(), checksum_attribute, H5T_NATIVE_UINT64, scalar.id(),
+                              H5P_DEFAULT, H5P_DEFAULT));
+  checked(H5Awrite(attribute.id(), H5T_NATIVE_UINT64, &checksum));
+  attribute.close();
+}
+
+/// None where HDF5 checks the values itself.
+std::optional<std::uint64_t> attached_checksum(const Handle& dataset) {
+  if (checked(H5Aexists(dataset.id(), checksum_attribute)) == 0) return std::nullopt;
+  const Handle attribute(H5Aopen(dataset.id(), checksum_attribute, H5P_DEFAULT));
+  if (H5Aget_storage_size(attribute.id()) != sizeof(std::uint64_t)) {
+    throw Hdf5Failure("unexpected checksum");
   }
-  const std::vector<hsize_t> extents(shape.begin(), shape.end());
-  const Handle space(H5Screate_simple(static_cast<int>(extents.size()), extents.data(), nullptr));
-  Handle dataset(H5Dcreate2(file, name.c_str(), type, space.id(), links.id(),
-                            checksummed_layout(extents, type).id(), H5P_DEFAULT));
-  if (checked(H5Sget_simple_extent_npoints(space.id())) == 0) return;
-  checked(H5Dwrite(dataset.id(), type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
-  dataset.close();
+  std::uint64_t checksum = 0;
+  checked(H5Aread(attribute.id(), H5T_NATIVE_UINT64, &checksum));
+  return checksum;
+}
+
+void expect_checksum(std::uint64_t found, std::uint64_t attached) {
+  if (found != attached) throw Hdf5Failure("its values do not match their checksum");
+}
+
+std::vector<hsize_t> extents_of(const Handle& dataset) {
+  const Handle space(H5Dget_space(dataset.id()));
+  std::vector<hsize_t> extents(checked(H5Sget_simple_extent_ndims(space.id())));
+  checked(H5Sget_simple_extent_dims(space.id(), extents.data(), nullptr));
+  return extents;
+}
+
+/// Reads all values as the type `wanted`, and checks them as they are stored.
+void read_verified(const Handle& dataset, hid_t wanted, void* values) {
+  checked(H5Dread(dataset.id(), wanted, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
+  const std::optional<std::uint64_t> checksum = attached_checksum(dataset);
+  if (!checksum) return;
+  const Handle stored(H5Dget_type(dataset.id()));
+  const std::vector<hsize_t> extents = extents_of(dataset);
+  const Dataset layout{.name = {},
+                       .shape = {extents.begin(), extents.end()},
+                       .element_bytes = H5Tget_size(stored.id())};
+  DatasetValues bytes(static_cast<const std::byte*>(values), layout.bytes());
+  std::vector<std::byte> unconverted;
+  if (checked(H5Tequal(stored.id(), wanted)) == 0) {
+    unconverted.resize(layout.bytes());
+    checked(H5Dread(dataset.id(), stored.id(), H5S_ALL, H5S_ALL, H5P_DEFAULT, unconverted.data()));
+    bytes = unconverted;
+  }
+  expect_checksum(rows_checksum(bytes, layout.row_bytes()), *checksum);
 }
 
 Handle open_dataset(hid_t file, const std::string& name) {
@@ -193,10 +225,16 @@ hid_t native_type(StoreElement element) {
     case StoreElement::int32: return H5T_NATIVE_INT;
     case StoreElement::uint64: return H5T_NATIVE_UINT64;
     case StoreElement::float32: return H5T_NATIVE_FLOAT;
-    case StoreElement::float64: break;
+    case StoreElement::float64: return H5T_NATIVE_DOUBLE;
+    case StoreElement::text: break;
   }
   // clang-format on
-  return H5T_NATIVE_DOUBLE;
+  return H5T_C_S1;
+}
+
+Handle type_of(const Dataset& dataset) {
+  return dataset.element == StoreElement::text ? string_type(dataset.element_bytes)
+                                               : Handle(H5Tcopy(native_type(dataset.element)));
 }
 
 }  // namespace
@@ -223,6 +261,7 @@ Store& Store::operator=(Store&& other) noexcept {
   Store replaced(std::move(other));
   std::swap(file_, replaced.file_);
   std::swap(id_, replaced.id_);
+  last_created_.clear();
   return *this;
 }
 
@@ -248,34 +287,49 @@ bool Store::has(const std::string& name) const {
   });
 }
 
-void Store::write_numbers(const std::string& name, const Shape& shape, StoreElement element,
-                          const void* values) {
-  const std::size_t count =
-      std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies<>());
-  if ((element == StoreElement::float32 && !are_finite<float>(values, count)) ||
-      (element == StoreElement::float64 && !are_finite<double>(values, count))) {
-    throw NotFinite(fmt::format("{} was not written: {} holds numbers that are not finite.",
-                                file_.string(), name));
+std::int64_t Store::create_dataset(const Dataset& dataset, std::int64_t properties) {
+  const Handle links = utf8_links();
+  // Groups that HDF5 makes on its own would have timestamps.
+  for (const std::string& group : groups_above(dataset.name)) {
+    if (last_created_.starts_with(group + '/') || link_exists(id_, group)) continue;
+    const Handle made(H5Gcreate2(id_, group.c_str(), links.id(),
+                                 without_timestamps(H5P_GROUP_CREATE).id(), H5P_DEFAULT));
   }
-  writing(file_, name, [&] { write_dataset(id_, name, shape, native_type(element), values); });
+  last_created_ = dataset.name;
+  const std::vector<hsize_t> extents(dataset.shape.begin(), dataset.shape.end());
+  const Handle space(H5Screate_simple(static_cast<int>(extents.size()), extents.data(), nullptr));
+  const Handle type = type_of(dataset);
+  return checked(H5Dcreate2(id_, dataset.name.c_str(), type.id(), space.id(), links.id(),
+                            properties, H5P_DEFAULT));
 }
 
-void Store::write_strings(const std::string& name, const Shape& shape,
-                          const std::vector<std::string>& values) {
-  std::size_t length = 1;
-  for (const std::string& value : values) length = std::max(length, value.size());
-  std::string padded;
-  for (const std::string& value : values) padded.append(value).append(length - value.size(), '\0');
-  writing(file_, name,
-          [&] { write_dataset(id_, name, shape, string_type(length).id(), padded.data()); });
+void Store::write_dataset(const Dataset& dataset, DatasetValues values) {
+  writing(file_, dataset.name, [&] {
+    const Handle layout = dataset.is_large() ? contiguous_layout() : compact_layout();
+    Handle made(create_dataset(dataset, layout.id()));
+    if (dataset.is_large()) attach_checksum(made, rows_checksum(values, dataset.row_bytes()));
+    if (values.empty()) return;
+    const Handle type = type_of(dataset);
+    checked(H5Dwrite(made.id(), type.id(), H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
+    made.close();
+  });
+}
+
+std::uint64_t Store::reserve(const Dataset& dataset, std::uint64_t checksum) {
+  return writing(file_, dataset.name, [&] {
+    const Handle layout = contiguous_layout();
+    Handle made(create_dataset(dataset, layout.id()));
+    attach_checksum(made, checksum);
+    const haddr_t offset = H5Dget_offset(made.id());
+    if (offset == HADDR_UNDEF) throw Hdf5Failure("it was given no place in the file");
+    made.close();
+    return std::uint64_t{offset};
+  });
 }
 
 Store::Shape Store::shape_of(const std::string& name, const std::vector<int>& expected) const {
   return reading(file_, name, [&] {
-    const Handle dataset = open_dataset(id_, name);
-    const Handle space(H5Dget_space(dataset.id()));
-    std::vector<hsize_t> extents(checked(H5Sget_simple_extent_ndims(space.id())));
-    checked(H5Sget_simple_extent_dims(space.id(), extents.data(), nullptr));
+    const std::vector<hsize_t> extents = extents_of(open_dataset(id_, name));
     const auto fits = [](hsize_t extent, int wanted) {
       return wanted == Eigen::Dynamic || std::cmp_equal(extent, wanted);
     };
@@ -292,7 +346,33 @@ void Store::read_numbers(const std::string& name, StoreElement element, void* va
     const Handle stored(H5Dget_type(dataset.id()));
     const hid_t wanted = native_type(element);
     if (H5Tget_class(stored.id()) != H5Tget_class(wanted)) throw Hdf5Failure("unexpected type");
-    checked(H5Dread(dataset.id(), wanted, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
+    read_verified(dataset, wanted, values);
+  });
+}
+
+MatrixD Store::read_unverified_rows(const std::string& name, std::size_t first,
+                                    std::size_t step) const {
+  const Shape whole = shape_of(name, {Eigen::Dynamic, Eigen::Dynamic});
+  const std::array<hsize_t, 2> start{first, 0};
+  const std::array<hsize_t, 2> stride{step, 1};
+  const std::array<hsize_t, 2> count{(whole[0] + step - 1 - first) / step, whole[1]};
+  MatrixD rows(count[0], count[1]);
+  if (rows.size() == 0) return rows;
+  reading(file_, name, [&] {
+    const Handle dataset = open_dataset(id_, name);
+    const Handle chosen(H5Dget_space(dataset.id()));
+    checked(H5Sselect_hyperslab(chosen.id(), H5S_SELECT_SET, start.data(), stride.data(),
+                                count.data(), nullptr));
+    const Handle memory(H5Screate_simple(2, count.data(), nullptr));
+    checked(H5Dread(dataset.id(), H5T_NATIVE_DOUBLE, memory.id(), chosen.id(), H5P_DEFAULT,
+                    rows.data()));
+  });
+  return rows;
+}
+
+void Store::verify(const std::string& name, std::uint64_t checksum) const {
+  reading(file_, name, [&] {
+    expect_checksum(checksum, attached_checksum(open_dataset(id_, name)).value_or(checksum));
   });
 }
 
@@ -306,7 +386,7 @@ std::vector<std::string> Store::read_strings(const std::string& name,
     std::vector<std::string> values(shape.empty() ? 1 : shape[0]);
     std::string padded(values.size() * length, '\0');
     const Handle wanted = string_type(length);
-    checked(H5Dread(dataset.id(), wanted.id(), H5S_ALL, H5S_ALL, H5P_DEFAULT, padded.data()));
+    read_verified(dataset, wanted.id(), padded.data());
     for (std::size_t i = 0; i < values.size(); ++i) {
       const std::string_view value(&padded[i * length], length);
       values[i] = value.substr(0, value.find('\0'));

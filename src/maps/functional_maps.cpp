@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "morphvq/base/dense.hpp"
 #include "morphvq/maps/surface_fields.hpp"
 #include "morphvq/parallel/threads.hpp"
 
@@ -15,33 +16,37 @@ MapFitter::MapFitter(const Communicator& comm, kernels::Device& device, Pairs pa
       pairs_(std::move(pairs)),
       shapes_(shapes_in(pairs_)),
       exchange_(comm, shapes_),
-      bases_(std::move(bases)),
-      device_bases_(bases_.size()) {
-  exchange_.fetch(bases_);
-  for (const int shape : shapes_) device_bases_[shape] = DeviceMatrix(device, bases_[shape]);
-  exchange_.release(bases_);
+      grams_(bases.size()),
+      device_bases_(bases.size()) {
+  const Indices owned = owned_shapes(comm, bases.size());
+  parallel_for(owned.size(), [&](int i) { grams_[owned[i]] = basis_gram(bases[owned[i]]); });
+  exchange_.fetch(bases);
+  for (const int shape : shapes_) {
+    device_bases_[shape] = DeviceMatrix(device, std::exchange(bases[shape], {}));
+  }
 }
 
+// fmap_12 = (Φ_2ᵀ Φ_2)⁻¹ (Φ_2ᵀ Φ_1[p2p_21]). In this order nothing of the size of a basis need be
+// made, sent and kept for each shape at each level.
 std::vector<PairMaps> MapFitter::fit(ShapeTable<Matrix> features, int size) const {
-  const Indices owned = owned_shapes(comm_, bases_.size());
-  ShapeTable<Matrix> host_projectors(bases_.size());
+  const Indices owned = owned_shapes(comm_, grams_.size());
+  ShapeTable<Matrix> inverse_grams(grams_.size());
   parallel_for(owned.size(), [&](int i) {
-    host_projectors[owned[i]] = basis_projector(bases_[owned[i]].leftCols(size));
+    inverse_grams[owned[i]] = solve_positive_definite(grams_[owned[i]].topLeftCorner(size, size),
+                                                      MatrixD::Identity(size, size))
+                                  .cast<float>();
   });
   exchange_.fetch(features);
-  exchange_.fetch(host_projectors);
-  ShapeTable<DeviceMatrix> clouds(bases_.size());
-  ShapeTable<DeviceMatrix> projectors(bases_.size());
+  exchange_.fetch(inverse_grams);
+  ShapeTable<DeviceMatrix> clouds(grams_.size());
   for (const int shape : shapes_) {
     clouds[shape] = DeviceMatrix(device_, std::exchange(features[shape], {}));
-    projectors[shape] = DeviceMatrix(device_, std::exchange(host_projectors[shape], {}));
   }
-
-  return pairs_.empty() ? std::vector<PairMaps>() : fit_in_batches(clouds, projectors, size);
+  return pairs_.empty() ? std::vector<PairMaps>() : fit_in_batches(clouds, inverse_grams, size);
 }
 
 std::vector<PairMaps> MapFitter::fit_in_batches(const ShapeTable<DeviceMatrix>& clouds,
-                                                const ShapeTable<DeviceMatrix>& projectors,
+                                                const ShapeTable<Matrix>& inverse_grams,
                                                 Index size) const {
   std::vector<CloudPair> searches;
   for (const auto [first, second] : pairs_) {
@@ -59,8 +64,8 @@ std::vector<PairMaps> MapFitter::fit_in_batches(const ShapeTable<DeviceMatrix>& 
     const Matches matches(device_, std::span(searches).subspan(start, count), dimensions);
     std::vector<kernels::PullBack> pulls;
     const auto pull = [&](int from, int to, const int* p2p) {
-      const int k = projectors[to].rows();
-      pulls.push_back({projectors[to].operand(), device_bases_[from].operand(), p2p,
+      const auto k = static_cast<int>(size);
+      pulls.push_back({device_bases_[to].operand().transpose(), device_bases_[from].operand(), p2p,
                        clouds[to].rows(), k, k, fmaps.data() + pulls.size() * area});
     };
     for (std::size_t e = 0; e < count; ++e) {
@@ -72,8 +77,10 @@ std::vector<PairMaps> MapFitter::fit_in_batches(const ShapeTable<DeviceMatrix>& 
     std::span filled(stacked.data(), pulls.size() * area);
     fmaps.download(filled);
     parallel_for(count, [&](int e) {
-      maps[start + e] = {stacked.middleRows(2 * e * size, size),
-                         stacked.middleRows((2 * e + 1) * size, size)};
+      const auto [first, second] = pairs_[start + e];
+      maps[start + e] = {
+          product(inverse_grams[second], stacked.middleRows(2 * e * size, size)),
+          product(inverse_grams[first], stacked.middleRows((2 * e + 1) * size, size))};
     });
   }
   return maps;

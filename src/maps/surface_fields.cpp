@@ -138,11 +138,16 @@ int geometric_feature_count(const FeatureWeights& w) {
          if_weighed(w.anisotropy, 5);
 }
 
-Matrix basis_projector(const MatrixView& basis) {
+MatrixD basis_gram(const MatrixView& basis) {
   // Samples can miss an eigenfunction that lives on a thin spike; the ridge then leaves it at zero.
   constexpr double ridge = 1e-4;
   MatrixD gram = transposed_product(basis, basis).cast<double>();
   gram.diagonal().array() += ridge * static_cast<double>(basis.rows());
+  return gram;
+}
+
+Matrix basis_projector(const MatrixView& basis) {
+  const MatrixD gram = basis_gram(basis);
   const MatrixD inverse =
       solve_positive_definite(gram, MatrixD::Identity(gram.rows(), gram.cols()));
   return product_transposed(inverse.cast<float>(), basis);

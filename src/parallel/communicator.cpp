@@ -124,8 +124,12 @@ double Communicator::sum(double value) const {
   return value;
 }
 
+void Communicator::max(std::span<double> values) const {
+  if (size_ > 1) allreduce(values, MPI_DOUBLE, MPI_MAX);
+}
+
 double Communicator::max(double value) const {
-  if (size_ > 1) allreduce(std::span(&value, 1), MPI_DOUBLE, MPI_MAX);
+  max(std::span(&value, 1));
   return value;
 }
 
@@ -174,6 +178,19 @@ std::vector<Bytes> Communicator::gather_bytes(const Bytes& mine) const {
     by_rank[rank].assign(all.begin() + starts[rank], all.begin() + starts[rank + 1]);
   }
   return by_rank;
+}
+
+void Communicator::broadcast_bytes(Bytes& bytes, int from) const {
+  if (size_ == 1) return;
+  const Collective collective(bytes.size());
+  std::uint64_t size = bytes.size();
+  MPI_Bcast(&size, 1, MPI_UINT64_T, from, MPI_COMM_WORLD);
+  count_received(size - bytes.size());
+  bytes.resize(size);
+  for (std::size_t first = 0; first < size; first += max_piece) {
+    const auto count = static_cast<int>(std::min(max_piece, bytes.size() - first));
+    MPI_Bcast(bytes.data() + first, count, MPI_BYTE, from, MPI_COMM_WORLD);
+  }
 }
 
 int Communicator::ranks_on_node() const { return size_ == 1 ? 1 : ask_node(MPI_Comm_size); }

@@ -1,20 +1,12 @@
 #include "morphvq/parallel/pair_graph.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <numeric>
+
+#include "disjoint_sets.hpp"
 
 namespace morphvq {
 namespace {
-
-Pairs tidied(Pairs pairs) {
-  for (Pair& pair : pairs) {
-    if (pair.first > pair.second) std::swap(pair.first, pair.second);
-  }
-  std::sort(pairs.begin(), pairs.end());
-  pairs.erase(std::unique(pairs.begin(), pairs.end()), pairs.end());
-  return pairs;
-}
 
 Indices shortest_first(const std::vector<double>& lengths) {
   Indices order(lengths.size());
@@ -25,6 +17,15 @@ Indices shortest_first(const std::vector<double>& lengths) {
 }
 
 }  // namespace
+
+Pairs tidied(Pairs pairs) {
+  for (Pair& pair : pairs) {
+    if (pair.first > pair.second) std::swap(pair.first, pair.second);
+  }
+  std::sort(pairs.begin(), pairs.end());
+  pairs.erase(std::unique(pairs.begin(), pairs.end()), pairs.end());
+  return pairs;
+}
 
 Pairs all_pairs(int shape_count) {
   Pairs pairs;
@@ -44,52 +45,11 @@ Pairs random_pairs(int shape_count, int partners, Random& random) {
   return tidied(std::move(pairs));
 }
 
-Pairs sparse_pairs(const Matrix& signatures, int neighbours, int random_partners, Random& random) {
-  const auto n = static_cast<int>(signatures.rows());
-  constexpr float never = std::numeric_limits<float>::infinity();
-  Pairs pairs = random_pairs(n, random_partners, random);
-  // Prim's algorithm meets each shape's row of distances once, and its neighbours come from that.
-  Vector to_tree = Vector::Constant(n, never);
-  Indices link(n, 0);
-  std::vector<bool> in_tree(n, false);
-  for (int joined = 0, shape = 0; joined < n; ++joined) {
-    if (joined > 0) pairs.push_back({link[shape], shape});
-    in_tree[shape] = true;
-    to_tree[shape] = never;
-    Vector distances = (signatures.rowwise() - signatures.row(shape)).rowwise().squaredNorm();
-    for (int other = 0; other < n; ++other) {
-      if (!in_tree[other] && distances[other] < to_tree[other]) {
-        to_tree[other] = distances[other];
-        link[other] = shape;
-      }
-    }
-    for (int found = 0, nearest = shape; found < std::min(neighbours, n - 1); ++found) {
-      distances[nearest] = never;
-      distances.minCoeff(&nearest);
-      pairs.push_back({shape, nearest});
-    }
-    to_tree.minCoeff(&shape);
-  }
-  return tidied(std::move(pairs));
-}
-
 Indices spanning_tree(int shape_count, const Pairs& pairs, const std::vector<double>& lengths) {
-  Indices leader(shape_count);
-  std::iota(leader.begin(), leader.end(), 0);
-  const auto find = [&](int shape) {
-    while (leader[shape] != shape) {
-      leader[shape] = leader[leader[shape]];
-      shape = leader[shape];
-    }
-    return shape;
-  };
+  DisjointSets joined(shape_count);
   Indices tree;
   for (const int place : shortest_first(lengths)) {
-    const int a = find(pairs[place].first);
-    const int b = find(pairs[place].second);
-    if (a == b) continue;
-    leader[a] = b;
-    tree.push_back(place);
+    if (joined.join(pairs[place].first, pairs[place].second)) tree.push_back(place);
   }
   return tree;
 }

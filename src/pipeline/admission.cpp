@@ -166,29 +166,26 @@ struct Doorkeeper {
 
 }  // namespace
 
-void prepare_for_projecting(const Job& job, const RunState& state, const Indices& reference,
-                            Store& analysis) {
+void prepare_for_projecting(const Job& job, const RunState& state, const OwnMembers& members,
+                            const std::vector<PrincipalComponents>& components,
+                            const DatasetSink& analysis) {
   if (!job.settings.anchored) return;
-  Admission admission{state.alignment.handed,
-                      static_cast<int>(side_of_common_frame(job, state)),
-                      state.limits,
-                      {},
-                      {}};
-  for (int member = 0; member < job.size(); ++member) {
-    const auto enter = [&](Matrix& table, const Vector& row) {
-      table.resize(job.size(), row.size());
-      table.row(member) = row;
-    };
-    enter(admission.spectra,
-          low_spectrum(analysis.read<Vector>(specimen_path(member, "basis/values"))));
-    enter(admission.signatures,
-          posed_signature(
-              analysis.read<Points>(specimen_path(member, "surface/mesh/vertices")).cast<float>()));
-  }
+  const Indices owned = job.owned();
+  const auto of_all = [&](const std::function<Vector(int shape)>& row) -> Matrix {
+    const MatrixD mine = own_rows(job.comm, members.spread,
+                                  [&](int i) -> VectorD { return row(owned[i]).cast<double>(); });
+    return whole_table(job.comm, mine, members.spread).cast<float>();
+  };
+  const Admission admission{
+      state.alignment.handed, static_cast<int>(side_of_common_frame(job, state)), state.limits,
+      of_all([&](int shape) { return low_spectrum(basis_checkpoint(job, shape).load().values); }),
+      of_all([&](int shape) {
+        return posed_signature(load_posed_surface(job, state, shape).mesh.vertices.cast<float>());
+      })};
   analysis.write("projection/admission", admission);
   analysis.write("projection/dense_sites", state.dense_sites);
-  list_members(analysis);
-  freeze_morphospaces(analysis, reference);
+  list_members(members, analysis);
+  freeze_morphospaces(members, components, analysis);
 }
 
 std::vector<OrientedSamples> central_members(const Store& analysis, int count) {

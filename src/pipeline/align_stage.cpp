@@ -23,16 +23,13 @@ void load_samples(const Job& job, RunState& state, const Progress& progress) {
   const Indices owned = job.owned();
   state.samples.resize(job.size());
   state.descriptors.resize(job.size());
-  ShapeTable<Vector> signatures(job.size());
   parallel_for(owned.size(), progress, [&](int i) {
     const int shape = owned[i];
     const PreparedSurface surface = surface_checkpoint(job, shape).load();
     state.samples[shape] = load_fields(job, state, shape, surface.mesh).first(count);
-    signatures[shape] = shape_signature(state.samples[shape]);
   });
-  share_with_all(job.comm, signatures);
-  state.signatures.resize(job.size(), signatures.front().size());
-  for (int shape = 0; shape < job.size(); ++shape) state.signatures.row(shape) = signatures[shape];
+  state.signatures = rows_of_all(job.comm, job.size(),
+                                 [&](int shape) { return shape_signature(state.samples[shape]); });
 }
 
 Pairs alignment_pairs(const Job& job, const Matrix& signatures) {
@@ -43,7 +40,7 @@ Pairs alignment_pairs(const Job& job, const Matrix& signatures) {
     return all_pairs(job.size());
   }
   Random random(job.settings.seed, "alignment pairs");
-  return sparse_pairs(signatures, neighbours, random_partners, random);
+  return sparse_pairs(job.comm, signatures, neighbours, random_partners, random);
 }
 
 }  // namespace
@@ -54,11 +51,13 @@ void align_stage(const Job& job, RunState& state, const Progress& progress) {
   for (const int shape : job.owned()) {
     oriented[shape] = {state.samples[shape].positions, state.samples[shape].normals};
   }
-  state.alignment =
-      align_collection(job.comm, std::move(oriented), alignment_pairs(job, state.signatures),
-                       job.collection.sides, job.settings.align, part_of(progress, 0.1, 1));
+  state.alignment = align_collection(
+      job.comm, std::move(oriented), alignment_pairs(job, state.signatures), job.collection.sides,
+      job.settings.align, part_of(progress, 0.1, 1), state.alignment.reliefs);
   pose_by_guides(job, state.alignment);
-  for (const int shape : job.owned()) state.samples[shape].turn(state.alignment.poses[shape]);
+  const Indices owned = job.owned();
+  parallel_for(owned.size(),
+               [&](int i) { state.samples[owned[i]].turn(state.alignment.poses[owned[i]]); });
 }
 
 }  // namespace morphvq

@@ -5,33 +5,47 @@
 
 #include <cerrno>
 #include <cstring>
+#include <span>
+#include <utility>
 
 #include "morphvq/base/finite.hpp"
 #include "morphvq/io/atomic_file.hpp"
+#include "morphvq/io/joint_file.hpp"
+#include "morphvq/parallel/threads.hpp"
 
 namespace morphvq {
+namespace {
 
-RecordWriter::RecordWriter(std::filesystem::path file)
-    : file_(std::move(file)), stream_(file_, std::ios::binary) {
-  if (!stream_) fail_to_write(file_, errno);
+RecordPlace place_for(std::span<const std::byte> record, std::uint64_t offset = 0) {
+  return {offset, record.size(), XXH3_64bits(record.data(), record.size())};
 }
 
-RecordPlace RecordWriter::append(const void* bytes, std::size_t size) {
-  stream_.write(static_cast<const char*>(bytes), static_cast<std::streamsize>(size));
-  if (!stream_) fail_to_write(file_, errno);
-  size_ += size;
-  return {size_ - size, size, XXH3_64bits(bytes, size)};
+/// Puts the records one after another, and appends the place of this index, which follows them.
+std::vector<RecordPlace> finished_index(std::vector<RecordPlace> places) {
+  std::uint64_t end = 0;
+  for (RecordPlace& place : places) place.offset = std::exchange(end, end + place.size);
+  places.push_back(place_for(std::as_bytes(std::span(places)), end));
+  return places;
 }
 
-void RecordWriter::add(const Bytes& record) {
-  index_.push_back(append(record.data(), record.size()));
-}
+}  // namespace
 
-void RecordWriter::finish() {
-  const RecordPlace index = append(index_.data(), index_.size() * sizeof(RecordPlace));
-  append(&index, sizeof index);
-  stream_.close();
-  if (!stream_) fail_to_write(file_, errno);
+Digest write_records(const Communicator& comm, const std::filesystem::path& file,
+                     const Bytes& first, const ShapeTable<Bytes>& of_shapes) {
+  const Indices owned = owned_shapes(comm, of_shapes.size());
+  ShapeTable<RecordPlace> places(of_shapes.size());
+  parallel_for(owned.size(), [&](int i) { places[owned[i]] = place_for(of_shapes[owned[i]]); });
+  share_with_all(comm, places);
+  places.insert(places.begin(), comm.broadcast(place_for(first)));
+  const std::vector<RecordPlace> index = finished_index(std::move(places));
+  const auto ending = std::as_bytes(std::span(index));
+  write_jointly(comm, file, index.back().offset + ending.size(), [&](const WriteAt& write_at) {
+    for (const int shape : owned) write_at(index[shape + 1].offset, of_shapes[shape]);
+    if (!comm.is_root()) return;
+    write_at(0, first);
+    write_at(index.back().offset, ending);
+  });
+  return index.back().checksum;
 }
 
 RecordReader::RecordReader(const std::filesystem::path& file) : stream_(file, std::ios::binary) {
@@ -73,15 +87,17 @@ Bytes CheckpointFile::read() const {
 }
 
 void CheckpointFile::write(const Bytes& record) const {
-  try {
-    RecordWriter writer(file_);
-    writer.add(record);
-    writer.finish();
-  } catch (const std::system_error&) {
-    std::error_code ignored;
-    std::filesystem::remove(file_, ignored);
-    throw;
+  const std::vector<RecordPlace> index = finished_index({place_for(record)});
+  std::ofstream stream(file_, std::ios::binary);
+  for (const auto part : {std::span(record), std::as_bytes(std::span(index))}) {
+    stream.write(reinterpret_cast<const char*>(part.data()), std::ssize(part));
   }
+  if (stream) stream.close();
+  if (stream) return;
+  const int cause = errno;
+  std::error_code ignored;
+  std::filesystem::remove(file_, ignored);
+  fail_to_write(file_, cause);
 }
 
 void refuse_non_finite(const std::string& subject) {

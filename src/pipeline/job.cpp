@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "morphvq/io/atomic_file.hpp"
 #include "morphvq/parallel/threads.hpp"
 
 namespace morphvq {
@@ -70,39 +69,16 @@ Bytes StateFile::packed(int shape) const {
         fmt::format("the result of {}{}", job_.checkpoints.stage(),
                     shape == StateParts::no_shape ? "" : " for " + job_.collection.files[shape]));
   }
+  record.shrink_to_fit();
   return record;
 }
 
-/// Hands the root every shape's record in turn, of which it holds only a few at a time.
-void StateFile::collect_shapes(const std::function<void(const Bytes&)>& take) const {
-  constexpr int batch = 64;
-  const Communicator& comm = job_.comm;
-  for (int first = 0; first < job_.size(); first += batch) {
-    const int end = std::min(first + batch, job_.size());
-    std::vector<Bytes> outgoing(comm.size());
-    for (int shape = first; shape < end; ++shape) {
-      if (owner_of(comm, shape) == comm.rank()) Packer{outgoing.front()}(packed(shape));
-    }
-    const std::vector<Bytes> incoming = comm.exchange(std::move(outgoing));
-    if (!comm.is_root()) continue;
-    std::vector<Unpacker> by_rank(incoming.begin(), incoming.end());
-    for (int shape = first; shape < end; ++shape)
-      take(by_rank[owner_of(comm, shape)].take<Bytes>());
-  }
-}
-
 Digest StateFile::save() const {
-  if (!job_.comm.is_root()) {
-    collect_shapes({});
-    return job_.comm.broadcast(Digest{});
-  }
-  write_atomically(file_, [&](const std::filesystem::path& aside) {
-    RecordWriter writer(aside);
-    writer.add(packed(StateParts::no_shape));
-    collect_shapes([&](const Bytes& record) { writer.add(record); });
-    writer.finish();
-  });
-  return job_.comm.broadcast(RecordReader(file_).digest().value());
+  const Indices owned = job_.owned();
+  ShapeTable<Bytes> records(job_.size());
+  parallel_for(owned.size(), [&](int i) { records[owned[i]] = packed(owned[i]); });
+  return write_records(job_.comm, file_,
+                       job_.comm.is_root() ? packed(StateParts::no_shape) : Bytes(), records);
 }
 
 StageSavePoints::StageSavePoints(const Job& job)

@@ -74,6 +74,10 @@ Matrix describe_shape(const Job& job, const RunState& state, int shape) {
 
 void learn_stage(const Job& job, RunState& state, const Progress& progress) {
   const Indices owned = job.owned();
+  // Only ZoomOut still needs samples, and fewer: this makes room for the network's graphs.
+  for (const int shape : owned) {
+    state.samples[shape] = state.samples[shape].first(job.settings.zoomout.samples);
+  }
   ShapeTable<TrainingShape> shapes(job.size());
   const auto network = StateParts().shared(state.network, state.network_turn);
   const StateFile network_file(job, "network", network);
@@ -105,13 +109,8 @@ void learn_stage(const Job& job, RunState& state, const Progress& progress) {
         was_trained ? load_training_shape(job, state, shape) : std::move(shapes[shape]);
     checkpoint(shape).save(descriptor_coefficients(job, state, shape, training));
   });
-  parallel_for(owned.size(), [&](int i) {
-    const int shape = owned[i];
-    state.descriptors[shape] = checkpoint(shape).load();
-    if (!job.settings.anchored) return;
-    state.samples[shape].descriptors =
-        product(state.samples[shape].basis.vectors, state.descriptors[shape]);
-  });
+  parallel_for(owned.size(),
+               [&](int i) { state.descriptors[owned[i]] = checkpoint(owned[i]).load(); });
 }
 
 }  // namespace morphvq

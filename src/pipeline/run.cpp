@@ -114,7 +114,7 @@ void derive_results(const Job& job, StudyRequest study, const Agenda& agenda,
   record_times();  // The report plots them.
   study.seed = job.settings.seed;
   log.run("statistics", [&](const Progress&) {
-    if (job.comm.is_root()) write_tables(job, analysis, results.aside("tables"));
+    write_tables(job, analysis, results.aside("tables"));
     draw_conclusions(job.comm, job.device, analysis, study, results.aside(statistics_part));
   });
   record_times();
@@ -143,10 +143,8 @@ void run_analysis(const Communicator& comm, kernels::Device& device, const RunRe
     run_stages(job, plan, log, results.aside("analysis"));
   }
   derive_results(job, request.study, agenda, results, log);
-  if (comm.is_root()) {
-    results.publish(agenda.parts, spared_inputs(request));
-    checkpoints.prune(folder.fingerprint());
-  }
+  if (comm.is_root()) results.publish(agenda.parts, spared_inputs(request));
+  checkpoints.prune(comm, folder.fingerprint());
   log.print_times();
   log.say(fmt::format("Results for {} specimens are in {}", job.size(), request.output.string()));
 }

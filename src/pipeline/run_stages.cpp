@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "morphvq/parallel/threads.hpp"
 #include "morphvq/pipeline/set_aside.hpp"
 #include "morphvq/pipeline/stage_plan.hpp"
 
@@ -30,18 +31,32 @@ void run_or_restore(const Job& job, const Stage& stage, RunState& state, Checkpo
   index.keep(file.path());
 }
 
-void index_specimens(const Job& job, const SetAside& aside, CheckpointIndex& index) {
-  for (int shape = 0; shape < job.size(); ++shape) {
-    index.keep(surface_checkpoint(job, shape).path());
-    index.archive(original_checkpoint(job, shape), specimen_path(shape, "surface/original"));
-    index.archive(basis_checkpoint(job, shape), specimen_path(shape, "basis"));
-    if (aside.is_empty()) {
-      index.archive(maps_checkpoint(job, shape), specimen_path(shape, "maps"));
-    } else {
-      index.keep(
-          maps_checkpoint(job, shape).path());  // The analysis numbers the partners otherwise.
-    }
+CheckpointIndex index_of_specimen(const Job& job, const SetAside& aside, int shape) {
+  CheckpointIndex index;
+  index.keep(surface_checkpoint(job, shape).path());
+  index.archive(original_checkpoint(job, shape), specimen_path(shape, "surface/original"));
+  index.archive(basis_checkpoint(job, shape), specimen_path(shape, "basis"));
+  if (aside.is_empty()) {
+    index.archive(maps_checkpoint(job, shape), specimen_path(shape, "maps"));
+  } else {
+    index.keep(maps_checkpoint(job, shape).path());  // The analysis numbers the partners otherwise.
   }
+  return index;
+}
+
+/// `index` lists the stages' own files.
+void save_index(const Job& job, const SetAside& aside, CheckpointIndex index) {
+  const Indices owned = job.owned();
+  ShapeTable<CheckpointIndex> parts(job.size());
+  parallel_for(owned.size(),
+               [&](int i) { parts[owned[i]] = index_of_specimen(job, aside, owned[i]); });
+  share_with_all(job.comm, parts);
+  if (!job.comm.is_root()) return;
+  for (const CheckpointIndex& part : parts) {
+    index.kept.insert(index.kept.end(), part.kept.begin(), part.kept.end());
+    index.archived.insert(index.archived.end(), part.archived.begin(), part.archived.end());
+  }
+  job.checkpoints.index(job.folder.fingerprint()).save(index);
 }
 
 void report_screening(const Job& job, const RunState& state) {
@@ -106,9 +121,10 @@ void run_stages(const Job& job, const std::vector<Stage>& plan, StageLog& log,
     state.descriptors.resize(job.size());
     log.skip(stage++->name);
   } else {
+    screened.samples.clear();
+    state.alignment.reliefs = aside.among_modelled(screened.alignment.reliefs);
     run_next(aside.without(), state);
   }
-  screened.samples.clear();
   job.checkpoints.exchange_results(
       checksum_of_values(input, state.alignment.poses, sample_count(job.settings)));
   while (stage->builds_model) run_next(aside.without(), state);
@@ -117,9 +133,7 @@ void run_stages(const Job& job, const std::vector<Stage>& plan, StageLog& log,
   job.checkpoints.add_result(screening);
   while (stage != plan.end()) run_next(aside.with(), state);
   log.run("write", [&](const Progress& progress) {
-    if (!job.comm.is_root()) return;
-    index_specimens(job, aside, index);
-    job.checkpoints.index(job.folder.fingerprint()).save(index);
+    save_index(job, aside, index);
     write_analysis(aside.with(), state, folder, progress);
   });
 }

@@ -33,6 +33,20 @@ SetAside::SetAside(const Job& job, const RunState& screened)
       without_(job_for(job, order_.shapes, order_.modelled)),
       with_(job_for(job, order_.shapes, job.size())) {}
 
+FittedGraph SetAside::among_modelled(const FittedGraph& graph) const {
+  Indices number_of(order_.shapes.size(), -1);
+  for (int number = 0; number < order_.modelled; ++number)
+    number_of[order_.shapes[number]] = number;
+  FittedGraph left;
+  for (std::size_t e = 0; e < graph.pairs.size(); ++e) {
+    const Pair pair{number_of[graph.pairs[e].first], number_of[graph.pairs[e].second]};
+    if (pair.first < 0 || pair.second < 0) continue;
+    left.pairs.push_back(pair);
+    left.fits.push_back(graph.fits[e]);
+  }
+  return left;
+}
+
 void SetAside::rejoin(const RunState& screened, RunState& state) const {
   Poses& poses = state.alignment.poses;
   Eigen::Matrix3d change = Eigen::Matrix3d::Zero();

@@ -16,7 +16,6 @@ StateParts::Part samples_part(const Job& job, RunState& state) {
   const auto unpack = [=, &job, &state](int shape, Unpacker& from) {
     each_field(shape, [&](Matrix& field) { from(field); });
     SurfaceFields& samples = state.samples[shape];
-    if (samples.basis.vectors.rows() == samples.size()) return;
     const Eigenbasis basis = basis_checkpoint(job, shape).load();
     samples.basis = {basis.values, basis.vectors.topRows(samples.size())};
   };
@@ -48,11 +47,8 @@ StateParts made_by_register(const Job& /*job*/, RunState& state) {
   return StateParts().by_shape(state.deformations);
 }
 
-StateParts made_by_learn(const Job& job, RunState& state) {
-  return StateParts()
-      .shared(state.network, state.network_turn)
-      .by_shape(state.descriptors)
-      .by_shape_as(state.samples, samples_part(job, state));
+StateParts made_by_learn(const Job& /*job*/, RunState& state) {
+  return StateParts().shared(state.network, state.network_turn).by_shape(state.descriptors);
 }
 
 StateParts made_by_zoomout(const Job& job, RunState& state) {

@@ -1,23 +1,15 @@
 #include <fmt/format.h>
 
 #include <map>
-#include <stdexcept>
 
-#include "morphvq/io/atomic_file.hpp"
+#include "morphvq/io/joint_store.hpp"
+#include "morphvq/parallel/threads.hpp"
 #include "morphvq/pipeline/admission.hpp"
-#include "morphvq/stats/pca.hpp"
-#include "morphvq/stats/procrustes.hpp"
+#include "morphvq/pipeline/components.hpp"
+#include "morphvq/stats/labels.hpp"
 
 namespace morphvq {
 namespace {
-
-/// One flattened row a specimen.
-struct VariableRows {
-  MatrixD conformal;
-  MatrixD area;
-  MatrixD dense;
-  MatrixD pseudolandmarks;
-};
 
 /// For each shape of the job, its number in the analysis.
 Indices stored_numbers(const Job& job) {
@@ -34,53 +26,21 @@ Indices renumbered(Indices shapes, const Indices& numbers) {
   return shapes;
 }
 
-/// Copies the specimens from their checkpoints, one at a time, and collects their variables.
-VariableRows write_specimens(const Job& job, const RunState& state, const Indices& numbers,
-                             Store& store, const Progress& progress) {
-  VariableRows rows;
-  for (int shape = 0; shape < job.size(); ++shape) {
-    PreparedSurface surface = load_posed_surface(job, state, shape);
-    FittedSpecimen fit = fit_checkpoint(job, shape).load();
-    fit.maps.partners = renumbered(fit.maps.partners, numbers);
-    const int number = numbers[shape];
-    store.write(specimen_path(number, "summary"), state.summaries[shape]);
-    store.write(specimen_path(number, "surface"),
-                SpecimenSurface{original_checkpoint(job, shape).load(), surface.frame,
-                                std::move(surface.mesh), std::move(fit.embedding)});
-    store.write(specimen_path(number, "basis"), basis_checkpoint(job, shape).load());
-    if (job.settings.learn) store.write(specimen_path(number, "descriptors"), fit.descriptors);
-    store.write(specimen_path(number, "variables"), fit.variables);
-    store.write(specimen_path(number, "maps"), fit.maps);
-
-    const auto collect = [&](MatrixD& table, const Matrix& values) {
-      if (!values.allFinite()) {
-        throw std::runtime_error(
-            fmt::format("{}: its shape variables are not finite", job.collection.files[shape]));
-      }
-      table.resize(job.size(), values.size());
-      table.row(number) = values.reshaped<Eigen::RowMajor>().cast<double>();
-    };
-    collect(rows.conformal, fit.variables.conformal_difference);
-    collect(rows.area, fit.variables.area_difference);
-    collect(rows.dense, fit.variables.dense_points);
-    collect(rows.pseudolandmarks, fit.variables.pseudolandmarks);
-    progress((shape + 1.0) / job.size());
-  }
-  return rows;
-}
-
-/// Flagged specimens have rows, but no part in the means, the weights and the leading axes.
-void write_components(const VariableRows& rows, const Indices& sound, Store& store) {
-  const PrincipalComponents conformal = principal_components(rows.conformal, sound);
-  const PrincipalComponents area = principal_components(rows.area, sound);
-  store.write("components/conformal", conformal);
-  store.write("components/area", area);
-  store.write("components/combined",
-              principal_components(join_at_equal_variance(conformal, area), sound));
-  store.write("components/dense",
-              principal_components(procrustes_coordinates(rows.dense, sound), sound));
-  store.write("components/pseudolandmarks",
-              principal_components(procrustes_coordinates(rows.pseudolandmarks, sound), sound));
+/// Copies a specimen from its checkpoints.
+void write_specimen(const Job& job, const RunState& state, const Indices& numbers, int shape,
+                    const DatasetSink& store) {
+  PreparedSurface surface = load_posed_surface(job, state, shape);
+  FittedSpecimen fit = fit_checkpoint(job, shape).load();
+  fit.maps.partners = renumbered(fit.maps.partners, numbers);
+  const int number = numbers[shape];
+  store.write(specimen_path(number, "summary"), state.summaries[shape]);
+  store.write(specimen_path(number, "surface"),
+              SpecimenSurface{original_checkpoint(job, shape).load(), surface.frame,
+                              std::move(surface.mesh), std::move(fit.embedding)});
+  store.write(specimen_path(number, "basis"), basis_checkpoint(job, shape).load());
+  if (job.settings.learn) store.write(specimen_path(number, "descriptors"), fit.descriptors);
+  store.write(specimen_path(number, "variables"), fit.variables);
+  store.write(specimen_path(number, "maps"), fit.maps);
 }
 
 /// The numbers of the specimens that are not flagged, or of all if too few are left.
@@ -94,7 +54,8 @@ Indices sound_numbers(const RunState& state, const Indices& numbers) {
   return sound;
 }
 
-void write_quality(const Job& job, const RunState& state, const Indices& numbers, Store& store) {
+void write_quality(const Job& job, const RunState& state, const Indices& numbers,
+                   const DatasetSink& store) {
   store.write("input/excluded", job.collection.excluded_names());
   Indices guided;
   for (std::size_t g = 1; g < job.collection.guides.size(); ++g) {
@@ -111,7 +72,8 @@ void write_quality(const Job& job, const RunState& state, const Indices& numbers
   store.write("coverage", coverage);
 }
 
-void write_model(const Job& job, const RunState& state, const Indices& numbers, Store& store) {
+void write_model(const Job& job, const RunState& state, const Indices& numbers,
+                 const DatasetSink& store) {
   store.write("alignment/asymmetry", state.alignment.asymmetry);
   if (job.settings.learn) {
     store.write("network", state.network);
@@ -125,24 +87,53 @@ void write_model(const Job& job, const RunState& state, const Indices& numbers, 
   }
 }
 
+OwnMembers own_members(const Job& job, const RunState& state, const Indices& numbers) {
+  const Indices owned = job.owned();
+  OwnMembers members{job.comm,
+                     {job.size(), pick(numbers, owned), sound_numbers(state, numbers)},
+                     pick(state.summaries, owned),
+                     std::vector<Frame>(owned.size()),
+                     std::vector<SpecimenVariables>(owned.size())};
+  parallel_for(owned.size(), [&](int i) {
+    members.frames[i] = load_posed_surface(job, state, owned[i]).frame;
+    members.variables[i] = fit_checkpoint(job, owned[i]).load().variables;
+  });
+  return members;
+}
+
+std::string component_path(std::size_t kind, const char* part) {
+  return fmt::format("components/{}/{}", variable_kinds.at(kind), part);
+}
+
 }  // namespace
 
 void write_analysis(const Job& job, const RunState& state, const std::filesystem::path& folder,
                     const Progress& progress) {
-  write_atomically(analysis_file(folder), [&](const std::filesystem::path& aside) {
-    Store store = Store::create(aside);
+  const Indices numbers = stored_numbers(job);
+  const OwnMembers members = own_members(job, state, numbers);
+  const std::vector<PrincipalComponents> components = shape_components(members);
+  JointContents contents;
+  contents.common = [&](const DatasetSink& store) {
     store.write("format_version", analysis_format_version);
     store.write("settings", to_toml(job.settings));
     store.write("fingerprint", job.folder.fingerprint());
     store.write("input", job.folder.input());
-    const Indices numbers = stored_numbers(job);
     write_quality(job, state, numbers, store);
     write_model(job, state, numbers, store);
-    write_components(write_specimens(job, state, numbers, store, progress),
-                     sound_numbers(state, numbers), store);
-    prepare_for_projecting(job, state, sound_numbers(state, numbers), store);
-    store.close();
-  });
+    for (std::size_t kind = 0; kind < components.size(); ++kind) {
+      store.write(component_path(kind, "variances"), components[kind].variances);
+    }
+    prepare_for_projecting(job, state, members, components, store);
+  };
+  for (std::size_t kind = 0; kind < components.size(); ++kind) {
+    contents.spread.push_back(
+        {component_path(kind, "scores"), members.spread.numbers, components[kind].scores});
+  }
+  contents.shape_count = job.size();
+  contents.of_shape = [&](int shape, const DatasetSink& store) {
+    write_specimen(job, state, numbers, shape, store);
+  };
+  write_joint_store(job.comm, analysis_file(folder), contents, progress);
 }
 
 }  // namespace morphvq

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "morphvq/io/atomic_file.hpp"
+#include "morphvq/io/joint_store.hpp"
 #include "morphvq/io/table.hpp"
 #include "morphvq/pipeline/stages.hpp"
 #include "morphvq/study/findings.hpp"
@@ -10,10 +11,20 @@
 namespace morphvq {
 namespace {
 
-CsvWriter specimens_table(const Collection& collection, const Store& analysis) {
+ShapeTable<SpecimenSummary> read_summaries(const Job& job, const Store& analysis) {
+  ShapeTable<SpecimenSummary> summaries(job.size());
+  for (const int shape : job.owned()) {
+    summaries[shape] = analysis.read<SpecimenSummary>(specimen_path(shape, "summary"));
+  }
+  share_with_all(job.comm, summaries);
+  return summaries;
+}
+
+CsvWriter specimens_table(const Collection& collection,
+                          const ShapeTable<SpecimenSummary>& summaries) {
   CsvWriter table({"specimen", "file", "status", "mirrored", "area", "note", "area_mm2", "misfit"});
   for (int shape = 0; shape < collection.size(); ++shape) {
-    const auto summary = analysis.read<SpecimenSummary>(specimen_path(shape, "summary"));
+    const SpecimenSummary& summary = summaries[shape];
     table.text(collection.names[shape])
         .text(collection.files[shape])
         .text(summary.flagged ? "flagged" : "ok")
@@ -40,12 +51,17 @@ CsvWriter specimens_table(const Collection& collection, const Store& analysis) {
 void write_tables(const Job& job, const std::filesystem::path& run,
                   const std::filesystem::path& output) {
   const Store analysis = open_analysis(run);
-  write_text(output / "settings.toml", analysis.read<std::string>("settings"));
-  specimens_table(job.collection, analysis).save(output / "specimens.csv");
+  const ShapeTable<SpecimenSummary> summaries = read_summaries(job, analysis);
+  if (job.comm.is_root()) {
+    write_text(output / "settings.toml", analysis.read<std::string>("settings"));
+    specimens_table(job.collection, summaries).save(output / "specimens.csv");
+  }
   for (const char* kind : variable_kinds) {
+    const std::string scores = fmt::format("components/{}/scores", kind);
     write_scores(output,
                  {fmt::format("scores/{}.csv", kind), job.collection.names,
-                  analysis.read<MatrixD>(fmt::format("components/{}/scores", kind)).cast<float>()});
+                  read_owned_rows(job.comm, analysis, scores).cast<float>()},
+                 job.comm);
   }
 }
 

@@ -1,6 +1,7 @@
 #include <map>
 #include <utility>
 
+#include "morphvq/base/dense.hpp"
 #include "morphvq/hsn/descriptors.hpp"
 #include "morphvq/maps/coverage.hpp"
 #include "morphvq/maps/kernel_signatures.hpp"
@@ -20,21 +21,27 @@ Pairs map_pairs(const Job& job, const Matrix& signatures) {
     return all_pairs(job.size());
   }
   Random random(job.settings.seed, "map pairs");
-  return sparse_pairs(signatures, neighbours, random_partners, random);
+  return sparse_pairs(job.comm, signatures, neighbours, random_partners, random);
 }
 
-ZoomOutShapes zoomout_shapes(const Job& job, const RunState& state) {
+/// Takes the place of the samples, which no later stage needs.
+ZoomOutShapes zoomout_shapes(const Job& job, RunState& state) {
+  const Settings& settings = job.settings;
+  const Indices owned = job.owned();
   ZoomOutShapes shapes{ShapeTable<Eigenbasis>(job.size()), ShapeTable<Matrix>(job.size())};
-  for (const int shape : job.owned()) {
-    SurfaceFields samples = state.samples[shape].first(job.settings.zoomout.samples);
-    shapes.anchors[shape] =
-        job.settings.anchored
-            ? anchor_features(samples,
-                              latent_positions(samples, state.deformations[shape], samples.size()),
-                              job.settings.panel.weights)
-            : Matrix(samples.size(), 0);
-    shapes.bases[shape] = std::move(samples.basis);
-  }
+  parallel_for(owned.size(), [&](int i) {
+    const int shape = owned[i];
+    SurfaceFields samples = std::exchange(state.samples[shape], {}).first(settings.zoomout.samples);
+    shapes.bases[shape] = {samples.basis.values,
+                           samples.basis.vectors.leftCols(settings.zoomout.last_size)};
+    shapes.anchors[shape].resize(samples.size(), 0);
+    if (!settings.anchored) return;
+    if (settings.learn)
+      samples.descriptors = product(samples.basis.vectors, state.descriptors[shape]);
+    shapes.anchors[shape] = anchor_features(
+        samples, latent_positions(samples, state.deformations[shape], samples.size()),
+        settings.panel.weights);
+  });
   return shapes;
 }
 
@@ -56,10 +63,11 @@ ShapeTable<Matrix> fixed_descriptors(const Job& job) {
 }
 
 /// The map layer's solutions, cut to the size at which refinement starts.
-std::vector<PairMaps> described_maps(const Job& job, const RunState& state, const Pairs& pairs) {
+std::vector<PairMaps> described_maps(const Job& job, const RunState& state,
+                                     const ZoomOutShapes& shapes, const Pairs& pairs) {
   ShapeTable<Matrix> spectral = job.settings.learn ? state.descriptors : fixed_descriptors(job);
   ShapeTable<Vector> values(job.size());
-  for (const int shape : job.owned()) values[shape] = state.samples[shape].basis.values;
+  for (const int shape : job.owned()) values[shape] = shapes.bases[shape].values;
   const ShapeExchange exchange(job.comm, shapes_in(pairs));
   exchange.fetch(spectral);
   exchange.fetch(values);
@@ -114,7 +122,7 @@ ShapeTable<SpecimenMaps> maps_by_specimen(const Job& job, MapNetwork network) {
 /// The maps that refinement starts from.
 std::vector<PairMaps> first_maps(const Job& job, const RunState& state, const ZoomOutShapes& shapes,
                                  const ShapeTable<Matrix>& bases, const Pairs& pairs) {
-  if (!job.settings.anchored) return described_maps(job, state, pairs);
+  if (!job.settings.anchored) return described_maps(job, state, shapes, pairs);
   return MapFitter(job.comm, job.device, pairs, bases)
       .fit(shapes.anchors, job.settings.zoomout.first_size);
 }
@@ -168,7 +176,7 @@ void zoomout_stage(const Job& job, RunState& state, const Progress& progress) {
   const ZoomOutShapes shapes = zoomout_shapes(job, state);
   RefinedMaps refined = consistent_zoomout(
       job.comm, job.device, shapes, pairs,
-      job.settings.anchored ? std::vector<PairMaps>() : described_maps(job, state, pairs),
+      job.settings.anchored ? std::vector<PairMaps>() : described_maps(job, state, shapes, pairs),
       job.settings.zoomout, job.settings.seed, progress, StageSavePoints(job));
   state.coverage = measure_coverage(job, state, shapes, all, refined.network);
   state.limit_shape = std::move(refined.limit_shape);

@@ -26,15 +26,10 @@ using PairComparison = std::vector<Witness>;  // The first on the second, and th
 
 Pairs similar_pairs(const Communicator& comm, const ShapeTable<OrientedSamples>& samples) {
   constexpr int neighbours = 7;
-  ShapeTable<Vector> signatures(samples.size());
-  for (const int shape : owned_shapes(comm, samples.size())) {
-    signatures[shape] = distance_signature(samples[shape].positions);
-  }
-  share_with_all(comm, signatures);
-  Matrix rows(signatures.size(), signatures.front().size());
-  for (Index shape = 0; shape < rows.rows(); ++shape) rows.row(shape) = signatures[shape];
-  Random unused(0, "similar pairs");
-  return sparse_pairs(rows, neighbours, 0, unused);
+  const Matrix signatures = rows_of_all(comm, samples.size(), [&](int shape) {
+    return distance_signature(samples[shape].positions);
+  });
+  return neighbour_pairs(comm, signatures, neighbours);
 }
 
 double mean_of_worst(Vector distances) {

@@ -37,14 +37,16 @@ std::string some_names(const std::vector<std::string>& names) {
                      listed == count - 1 ? names.back() : fmt::format("{} more", count - listed));
 }
 
-void write_scores(const std::filesystem::path& folder, const ScoreTable& table) {
+void write_scores(const std::filesystem::path& folder, const ScoreTable& table,
+                  const Communicator& comm) {
   const Matrix& scores = table.scores;
   std::string header = "specimen";
   for (Index c = 1; c <= scores.cols(); ++c) header += fmt::format(",PC{}", c);
-  write_in_pieces(Communicator::self(), folder / table.file, header + '\n',
-                  static_cast<int>(scores.rows()), [&](int row) {
-                    return csv_row(table.names[row],
-                                   std::span(scores.row(row).data(), scores.cols()));
+  write_in_pieces(comm, folder / table.file, header + '\n', static_cast<int>(table.names.size()),
+                  [&](int shape) {
+                    return csv_row(
+                        table.names[shape],
+                        std::span(scores.row(shape / comm.size()).data(), scores.cols()));
                   });
 }
 

@@ -24,16 +24,22 @@ struct MemberList {
 
 }  // namespace
 
-void list_members(Store& analysis) {
+void list_members(const OwnMembers& members, const DatasetSink& analysis) {
+  const MatrixD mine = own_rows(members.comm, members.spread, [&](int i) {
+    const SpecimenSummary& summary = members.summaries[i];
+    VectorD row(5);
+    row << (summary.flagged ? 1 : 0), (summary.mirrored ? 1 : 0), summary.area, summary.misfit,
+        members.frames[i].scale * centroid_size(members.variables[i].dense_points);
+    return row;
+  });
+  const MatrixD all = whole_table(members.comm, mine, members.spread);
   MemberList list;
-  const auto count = std::ssize(analysis.read<std::vector<std::string>>("input/names"));
-  for (int s = 0; s < count; ++s) {
-    const auto summary = analysis.read<SpecimenSummary>(specimen_path(s, "summary"));
-    list.flagged.push_back(summary.flagged ? 1 : 0);
-    list.mirrored.push_back(summary.mirrored ? 1 : 0);
-    list.areas.push_back(summary.area);
-    list.misfits.push_back(summary.misfit);
-    list.centroid_sizes.push_back(size_in_file_units(analysis, s));
+  for (const auto row : all.rowwise()) {
+    list.flagged.push_back(static_cast<int>(row[0]));
+    list.mirrored.push_back(static_cast<int>(row[1]));
+    list.areas.push_back(row[2]);
+    list.misfits.push_back(row[3]);
+    list.centroid_sizes.push_back(row[4]);
   }
   analysis.write("projection/members", list);
 }

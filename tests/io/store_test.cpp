@@ -1,5 +1,6 @@
 #include "morphvq/io/store.hpp"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <sys/resource.h>
 
@@ -10,7 +11,9 @@
 #include "morphvq/base/finite.hpp"
 #include "morphvq/io/atomic_file.hpp"
 #include "morphvq/io/file_bytes.hpp"
+#include "morphvq/io/joint_store.hpp"
 #include "morphvq/io/landmarks.hpp"
+#include "morphvq/parallel/shape_exchange.hpp"
 #include "support/input_error.hpp"
 #include "support/scratch_folder.hpp"
 
@@ -170,6 +173,58 @@ TEST(Store, AFullDiskIsAnErrorAndLeavesNoFile) {
   }
   EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
   EXPECT_EQ(Store::open(stored(folder / "small.h5", 7)).read<int>("a/b"), 7);
+}
+
+Matrix numbered_matrix(int rows, int columns, int first) {
+  return Vector::LinSpaced(Index{rows} * columns, static_cast<float>(first), 1e4F)
+      .reshaped(rows, columns);
+}
+
+/// Shapes with a small, a large and an empty dataset, and a matrix whose rows are in reverse order.
+void write_shapes_jointly(const Communicator& comm, const std::filesystem::path& file, int count) {
+  SpreadMatrix spread{"spread", {}, {}};
+  for (const int shape : owned_shapes(comm, count)) spread.numbers.push_back(count - 1 - shape);
+  spread.rows = numbered_matrix(count, 7, 0).cast<double>()(spread.numbers, Eigen::all);
+  const auto of_shape = [](int shape, const DatasetSink& sink) {
+    sink.write(fmt::format("shapes/{}/small", shape), shape);
+    sink.write(fmt::format("shapes/{}/large", shape), numbered_matrix(700 + shape, 3, shape));
+    sink.write(fmt::format("shapes/{}/empty", shape), Indices());
+  };
+  const auto common = [](const DatasetSink& sink) { sink.write("title", std::string(9000, 't')); };
+  write_joint_store(comm, file, {common, {spread}, count, of_shape}, ignore_progress);
+}
+
+TEST(DistributedStore, AllRanksTogetherWriteWhatOneWould) {
+  const Communicator comm = Communicator::world();
+  const ScratchFolder folder;
+  const std::filesystem::path joint = comm.broadcast((folder / "joint.h5").string());
+  for (const int count : {2, 300}) {
+    write_shapes_jointly(comm, joint, count);
+    write_shapes_jointly(Communicator::self(), folder / "alone.h5", count);
+    EXPECT_TRUE(read_bytes(joint) == read_bytes(folder / "alone.h5"));
+    const Store store = Store::open(joint);
+    EXPECT_EQ(store.read<std::string>("title"), std::string(9000, 't'));
+    const MatrixD spread = numbered_matrix(count, 7, 0).cast<double>();
+    EXPECT_EQ(store.read<MatrixD>("spread"), spread);
+    EXPECT_EQ(read_owned_rows(comm, store, "spread"),
+              spread(owned_shapes(comm, count), Eigen::all));
+    for (int shape = 0; shape < count; ++shape) {
+      EXPECT_EQ(store.read<int>(fmt::format("shapes/{}/small", shape)), shape);
+      EXPECT_EQ(store.read<MatrixD>(fmt::format("shapes/{}/large", shape)),
+                numbered_matrix(700 + shape, 3, shape).cast<double>());
+    }
+    comm.barrier();
+  }
+}
+
+TEST(Store, NoticesDamageToRowsThatAreReadInShares) {
+  const ScratchFolder folder;
+  const MatrixD values = numbered_matrix(400, 7, 1).cast<double>();
+  std::string bytes = read_bytes(stored(folder / "a.h5", values));
+  bytes[bytes.find(std::string_view(reinterpret_cast<const char*>(values.data()), 400))] ^= 1;
+  const Store store = Store::open(folder.write("flipped.h5", bytes));
+  EXPECT_THAT(input_error_of([&] { return read_owned_rows(Communicator::self(), store, "a/b"); }),
+              HasSubstr("damaged"));
 }
 
 TEST(Store, ServesSeveralThreadsAtOnce) {

@@ -132,7 +132,7 @@ TEST(DistributedZoomOut, TheSparseGraphAgreesWithAllPairs) {
   for (int shape = 0; shape < n; ++shape)
     spectra.row(shape) = collection.surfaces[shape].basis.values.head(10);
   Random random(1, "graph");
-  const Pairs sparse = sparse_pairs(spectra, 2, 3, random);
+  const Pairs sparse = sparse_pairs(Communicator::self(), spectra, 2, 3, random);
   ASSERT_LT(2 * sparse.size(), all_pairs(n).size());
   const MatrixD from_sparse = variables(comm, sparse);
   EXPECT_GT(distance_correlation(from_sparse, variables(comm, all_pairs(n))), 0.98);

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <ctime>
+#include <numeric>
 #include <thread>
 
 #include "morphvq/parallel/forked_loop.hpp"
@@ -48,8 +49,11 @@ TEST(DistributedExchange, BringsTheNeededRecordsAndFreesThemAgain) {
 
 TEST(DistributedExchange, SumsEveryRanksPartAtTheOwner) {
   const Communicator comm = Communicator::world();
-  ShapeTable<Matrix> table(2, Matrix::Constant(1, 1, static_cast<float>(comm.rank() + 1)));
-  ShapeExchange(comm, {0, 1}).sum_to_owners(table);
+  Indices shapes(500);  // Several rounds of messages.
+  std::iota(shapes.begin(), shapes.end(), 0);
+  ShapeTable<Matrix> table(shapes.size(),
+                           Matrix::Constant(1, 1, static_cast<float>(comm.rank() + 1)));
+  ShapeExchange(comm, shapes).sum_to_owners(table);
   share_with_all(comm, table);
   for (const Matrix& sum : table) EXPECT_EQ(2 * sum(0, 0), comm.size() * (comm.size() + 1));
 }

@@ -31,22 +31,24 @@ TEST(PairPartition, SpareRanksGetNothing) {
   EXPECT_EQ(total, 3U);
 }
 
-TEST(PairGraph, SparseGraphJoinsDistantClustersAndHoldsNearestNeighbours) {
+TEST(DistributedPairGraph, IsTheTreeAndTheNeighboursAmongAllPairs) {
+  constexpr int n = 150;
   Random random(1, "clusters");
-  Matrix signatures = random_matrix(60, 4, random);
-  signatures.topRows(30).array() += 100;
-  const Pairs pairs = sparse_pairs(signatures, 2, 0, random);
-  EXPECT_EQ(spanning_tree(60, pairs, std::vector<double>(pairs.size(), 1)).size(), 59U);
-  EXPECT_LE(pairs.size(), 3U * 60);
-  for (int shape = 0; shape < 60; ++shape) {
-    Vector distances = (signatures.rowwise() - signatures.row(shape)).rowwise().norm();
-    for (int found = 0, nearest = shape; found < 2; ++found) {
-      distances[nearest] = 1e9;
-      distances.minCoeff(&nearest);
-      EXPECT_TRUE(std::binary_search(pairs.begin(), pairs.end(),
-                                     Pair{std::min(shape, nearest), std::max(shape, nearest)}));
-    }
+  // Distant clusters, and whole numbers, whose distances are exact and often tie.
+  Matrix signatures = (3 * random_matrix(n, 3, random)).array().round();
+  signatures.topRows(60).array() += 100;
+  signatures.topRows(25).array() += 40;
+  const Pairs all = all_pairs(n);
+  std::vector<double> lengths;
+  for (const auto [first, second] : all) {
+    lengths.push_back((signatures.row(first) - signatures.row(second)).squaredNorm());
   }
+  for (const int neighbours : {0, 2, 20}) {
+    Pairs expected;
+    for (const int e : shortest_pairs(n, all, lengths, neighbours)) expected.push_back(all[e]);
+    EXPECT_EQ(neighbour_pairs(Communicator::world(), signatures, neighbours), expected);
+  }
+  EXPECT_EQ(sparse_pairs(Communicator::world(), signatures.topRows(4), 7, 1, random), all_pairs(4));
 }
 
 TEST(PairGraph, RandomPairsGiveEveryShapeItsPartners) {

@@ -107,10 +107,10 @@ TEST(Run, PoseUnitsSideOrderAndTriangulationDoNotMoveASpecimen) {
   }
 }
 
-TEST(Run, OneTwoAndThreeRanksAgree) {
+TEST(Run, OneTwoAndSevenRanksAgree) {
   const SmallJob job(14);
   ASSERT_TRUE(ran(job.analyse("run1")));
-  for (const int ranks : {2, 3}) {
+  for (const int ranks : {2, 7}) {
     const std::string run = "run" + std::to_string(ranks);
     ASSERT_TRUE(ran(job.analyse(run, "", ranks)));
     // Training would magnify the least difference, so up to there the layouts must agree exactly.
@@ -136,6 +136,11 @@ TEST(Run, TheSameSeedAndLayoutGiveTheSameBits) {
 TEST(Run, ThreeBonesRunOnMoreRanksThanBones) {
   const SmallJob job(3);
   ASSERT_TRUE(ran(job.analyse("run", "--groups bones/groups.csv", 5)));
+  ASSERT_TRUE(ran(job.analyse("alone")));
+  for (const char* kind : variable_kinds) {
+    EXPECT_TRUE(read_scores(job / "run", kind).isApprox(read_scores(job / "alone", kind), 0.02))
+        << kind;
+  }
   EXPECT_LT(carried_error(job / "run", read_landmarks({job / "bones/landmarks.csv"}), 1), 0.03);
 }
 

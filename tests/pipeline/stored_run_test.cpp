@@ -3,6 +3,7 @@
 #include "morphvq/analysis/records.hpp"
 #include "morphvq/io/file_bytes.hpp"
 #include "morphvq/mesh/geometry.hpp"
+#include "morphvq/pipeline/checkpoints.hpp"
 #include "program.hpp"
 
 // The runs in stored_runs/ were written by earlier versions, and the tables beside each analysis.h5
@@ -68,6 +69,18 @@ TEST_P(StoredRun, GivesStatisticsAndMaps) {
               testing::Contains("conformal"));
   ASSERT_TRUE(ran(program("map run " + names.front() + ' ' + names.back() + " -o run/map")));
   EXPECT_FALSE(std::filesystem::is_empty(run() / "map"));
+}
+
+TEST(StoredCheckpoint, OfFormat1IsFoundAndReadByAnyRelease) {
+  const ScratchFolder run;
+  const int record = 7;
+  const std::array<RecordPlace, 2> index{
+      {{0, 4, 0x57ae44811628c14cU}, {4, 24, 0xd3b720a89be4139dU}}};
+  std::filesystem::create_directory(run / "checkpoints");
+  run.write("checkpoints/number-f59e8c101b5cc1e45ee56e77d6adb750.mvq",
+            std::string(reinterpret_cast<const char*>(&record), sizeof record) +
+                std::string(reinterpret_cast<const char*>(index.data()), sizeof index));
+  EXPECT_EQ(Checkpoints(run.path()).named<int>("number", "input", "a number").load(), record);
 }
 
 INSTANTIATE_TEST_SUITE_P(Every, StoredRun, testing::ValuesIn(stored_run_names()),

@@ -1,9 +1,7 @@
 #pragma once
 #include <vector>
 
-#include "morphvq/align/handedness.hpp"
-#include "morphvq/align/pose_graph.hpp"
-#include "morphvq/align/surface_fit.hpp"
+#include "morphvq/align/rough_poses.hpp"
 #include "morphvq/parallel/progress.hpp"
 #include "morphvq/parallel/shape_exchange.hpp"
 
@@ -24,6 +22,7 @@ struct Alignment {
   Indices contradict_side;  ///< The shapes that are clearly not of their stated side.
   double asymmetry = 0;     ///< As in RoughPoses.
   bool handed = false;
+  FittedGraph reliefs;  ///< They save time if some of the shapes are aligned again.
   std::vector<Indices> pseudolandmarks;  ///< For each shape, its samples in corresponding order.
 };
 
@@ -38,6 +37,7 @@ struct Alignment {
 [[nodiscard]] Alignment align_collection(const Communicator& comm,
                                          ShapeTable<OrientedSamples> samples, const Pairs& pairs,
                                          const std::vector<Side>& sides,
-                                         const AlignSettings& settings, const Progress& progress);
+                                         const AlignSettings& settings, const Progress& progress,
+                                         const FittedGraph& known_reliefs = {});
 
 }  // namespace morphvq

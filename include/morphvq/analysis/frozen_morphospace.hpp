@@ -2,7 +2,7 @@
 #include <string>
 #include <vector>
 
-#include "morphvq/analysis/records.hpp"
+#include "morphvq/analysis/own_members.hpp"
 
 namespace morphvq {
 
@@ -55,8 +55,10 @@ class FrozenMorphospace {
   LeadingScores members_;
 };
 
-/// Adds `projection/KIND` for every kind, from the variables and the components that the analysis
-/// has. `reference` are the rows that defined those components.
-void freeze_morphospaces(Store& analysis, const Indices& reference);
+/// Writes `projection/KIND` for each of variable_kinds, whose components these are. Only what the
+/// root writes is whole. Collective.
+void freeze_morphospaces(const OwnMembers& members,
+                         const std::vector<PrincipalComponents>& components,
+                         const DatasetSink& analysis);
 
 }  // namespace morphvq

@@ -11,6 +11,9 @@ namespace morphvq {
 void write_atomically(const std::filesystem::path& file,
                       const std::function<void(const std::filesystem::path& aside)>& write);
 
+/// That hidden file: always the same, so that the next attempt replaces what a killed writer left.
+[[nodiscard]] std::filesystem::path aside_of(const std::filesystem::path& file);
+
 /// Throws the std::system_error for a write that failed with this errno.
 [[noreturn]] void fail_to_write(const std::filesystem::path& file, int cause);
 

@@ -5,12 +5,10 @@
 #include <type_traits>
 #include <vector>
 
-#include "morphvq/base/fields.hpp"
+#include "morphvq/base/matrix.hpp"
+#include "morphvq/io/dataset.hpp"
 
 namespace morphvq {
-
-/// The kinds of number that a Store holds.
-enum class StoreElement { boolean, int32, uint64, float32, float64 };
 
 /// An HDF5 file of named values, readable by h5py and rhdf5. Any thread may call it.
 ///
@@ -39,20 +37,14 @@ class Store {
   /// A name can be written once. Throws NotFinite for a NaN or an infinity.
   template <class T>
   void write(const std::string& name, const T& value) {
-    if constexpr (Record<T>) {
-      T::fields(value, [&](const char* key, const auto& field) { write(name + '/' + key, field); });
-    } else if constexpr (DenseArray<T>) {
-      write_dense(name, value);
-    } else if constexpr (std::is_convertible_v<const T&, std::string>) {
-      write_strings(name, {}, {value});
-    } else if constexpr (std::is_same_v<T, std::vector<std::string>>) {
-      write_strings(name, {value.size()}, value);
-    } else if constexpr (std::is_arithmetic_v<T>) {
-      write_numbers(name, {}, element_of<T>(), &value);
-    } else {
-      write_numbers(name, {value.size()}, element_of<typename T::value_type>(), value.data());
-    }
+    DatasetSink([this](const Dataset& dataset, DatasetValues values) {
+      write_dataset(dataset, values);
+    }).write(name, value);
   }
+  void write_dataset(const Dataset& dataset, DatasetValues values);
+  /// Sets aside room for values of this rows_checksum(), to be put at the offset that is returned
+  /// once the store is closed.
+  [[nodiscard]] std::uint64_t reserve(const Dataset& dataset, std::uint64_t checksum);
 
   /// Throws InputError if the value is missing, damaged or of another kind or shape.
   template <class T>
@@ -61,6 +53,12 @@ class Store {
     read_into(name, value);
     return value;
   }
+
+  /// Rows first, first + step, … of a matrix of doubles. Damage is noticed only by verify(), which
+  /// takes the rows_checksum() of the whole matrix and throws InputError.
+  [[nodiscard]] MatrixD read_unverified_rows(const std::string& name, std::size_t first,
+                                             std::size_t step) const;
+  void verify(const std::string& name, std::uint64_t checksum) const;
 
   /// Throws if the file could not be completed, which the destructor cannot report.
   void close();
@@ -71,38 +69,8 @@ class Store {
   Store(std::filesystem::path file, std::int64_t id) : file_(std::move(file)), id_(id) {}
 
   template <class T>
-  static constexpr StoreElement element_of() {
-    if constexpr (std::is_same_v<T, bool>) {
-      return StoreElement::boolean;
-    } else if constexpr (std::is_same_v<T, int>) {
-      return StoreElement::int32;
-    } else if constexpr (std::is_same_v<T, std::uint64_t>) {
-      return StoreElement::uint64;
-    } else if constexpr (std::is_same_v<T, float>) {
-      return StoreElement::float32;
-    } else {
-      static_assert(std::is_same_v<T, double>, "a Store cannot hold this type");
-      return StoreElement::float64;
-    }
-  }
-
-  template <class T>
   using RowMajor =
       Eigen::Matrix<typename T::Scalar, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
-
-  template <class T>
-  void write_dense(const std::string& name, const T& array) {
-    constexpr StoreElement element = element_of<typename T::Scalar>();
-    if constexpr (T::IsVectorAtCompileTime) {
-      write_numbers(name, {static_cast<std::size_t>(array.size())}, element, array.data());
-    } else if constexpr (T::IsRowMajor) {
-      const Shape shape{static_cast<std::size_t>(array.rows()),
-                        static_cast<std::size_t>(array.cols())};
-      write_numbers(name, shape, element, array.data());
-    } else {
-      write_dense(name, RowMajor<T>(array));
-    }
-  }
 
   template <class T>
   void read_into(const std::string& name, T& value) const {
@@ -116,16 +84,16 @@ class Store {
       value = read_strings(name, {Eigen::Dynamic});
     } else if constexpr (std::is_arithmetic_v<T>) {
       shape_of(name, {});
-      read_numbers(name, element_of<T>(), &value);
+      read_numbers(name, store_element_of<T>(), &value);
     } else {
       value.resize(shape_of(name, {Eigen::Dynamic})[0]);
-      read_numbers(name, element_of<typename T::value_type>(), value.data());
+      read_numbers(name, store_element_of<typename T::value_type>(), value.data());
     }
   }
 
   template <class T>
   void read_dense(const std::string& name, T& array) const {
-    constexpr StoreElement element = element_of<typename T::Scalar>();
+    constexpr StoreElement element = store_element_of<typename T::Scalar>();
     if constexpr (T::IsVectorAtCompileTime) {
       array.resize(shape_of(name, {T::SizeAtCompileTime})[0]);
       read_numbers(name, element, array.data());
@@ -140,10 +108,8 @@ class Store {
     }
   }
 
-  void write_numbers(const std::string& name, const Shape& shape, StoreElement element,
-                     const void* values);
-  void write_strings(const std::string& name, const Shape& shape,
-                     const std::vector<std::string>& values);
+  /// Returns the identifier of a new dataset, whose groups it makes as needed.
+  [[nodiscard]] std::int64_t create_dataset(const Dataset& dataset, std::int64_t properties);
   /// Throws unless the dataset's extents are as `expected`, in which Eigen::Dynamic stands for any.
   Shape shape_of(const std::string& name, const std::vector<int>& expected) const;
   void read_numbers(const std::string& name, StoreElement element, void* values) const;
@@ -151,7 +117,8 @@ class Store {
                                                       const std::vector<int>& expected) const;
 
   std::filesystem::path file_;
-  std::int64_t id_;  // HDF5's hid_t; negative once closed.
+  std::int64_t id_;           // HDF5's hid_t; negative once closed.
+  std::string last_created_;  // Its groups need not be looked for again.
 };
 
 }  // namespace morphvq

@@ -32,7 +32,7 @@ class MapFitter {
 
  private:
   [[nodiscard]] std::vector<PairMaps> fit_in_batches(const ShapeTable<DeviceMatrix>& clouds,
-                                                     const ShapeTable<DeviceMatrix>& projectors,
+                                                     const ShapeTable<Matrix>& inverse_grams,
                                                      Index size) const;
 
   Communicator comm_;
@@ -40,7 +40,7 @@ class MapFitter {
   Pairs pairs_;
   Indices shapes_;
   ShapeExchange exchange_;
-  ShapeTable<Matrix> bases_;
+  ShapeTable<MatrixD> grams_;  ///< Of this rank's shapes.
   ShapeTable<DeviceMatrix> device_bases_;
 };
 

@@ -68,6 +68,9 @@ struct FeatureWeights {
 /// How many of those columns come before the descriptors.
 [[nodiscard]] int geometric_feature_count(const FeatureWeights& weights);
 
+/// Φᵀ Φ of a sampled basis, with the small ridge that makes any leading block safe to invert.
+[[nodiscard]] MatrixD basis_gram(const MatrixView& basis);
+
 /// (size, points): takes a function on the first points to its least-squares coefficients in the
 /// columns of `basis`: (points, size).
 [[nodiscard]] Matrix basis_projector(const MatrixView& basis);

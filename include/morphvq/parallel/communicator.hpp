@@ -31,6 +31,7 @@ class Communicator {
   /// Allreduces in place.
   void sum(std::span<float> values) const;
   void sum(std::span<double> values) const;
+  void max(std::span<double> values) const;
   [[nodiscard]] double sum(double value) const;
   [[nodiscard]] double max(double value) const;
   void barrier() const;
@@ -48,10 +49,13 @@ class Communicator {
     return all;
   }
 
-  /// The root's value, on every rank.
+  /// One rank's value, on every rank.
   template <class T>
-  [[nodiscard]] T broadcast(const T& value) const {
-    return gather_all(is_root() ? value : T{}).front();
+  [[nodiscard]] T broadcast(const T& value, int from = 0) const {
+    Bytes bytes;
+    if (rank_ == from) Packer{bytes}(value);
+    broadcast_bytes(bytes, from);
+    return Unpacker(bytes).take<T>();
   }
 
   /// How many ranks share this rank's node, itself included.
@@ -65,6 +69,7 @@ class Communicator {
  private:
   Communicator(int rank, int size) : rank_(rank), size_(size) {}
   [[nodiscard]] std::vector<Bytes> gather_bytes(const Bytes& mine) const;
+  void broadcast_bytes(Bytes& bytes, int from) const;
 
   int rank_;
   int size_;

@@ -1,4 +1,6 @@
 #pragma once
+#include <functional>
+#include <span>
 #include <vector>
 
 #include "morphvq/base/matrix.hpp"
@@ -43,23 +45,28 @@ class ShapeExchange {
   void sum_to_owners(ShapeTable<Matrix>& table) const;
 
  private:
+  /// In rounds, so that messages never hold a second copy of a large table.
   template <class T, class Receive>
   void transfer(ShapeTable<T>& table, const std::vector<Indices>& sent,
                 const std::vector<Indices>& received, Receive receive) const {
-    std::vector<Bytes> outgoing(comm_.size());
-    for (int rank = 0; rank < comm_.size(); ++rank) {
-      for (const int shape : sent[rank]) Packer{outgoing[rank]}(table[shape]);
-    }
-    const std::vector<Bytes> incoming = comm_.exchange(std::move(outgoing));
-    for (int rank = 0; rank < comm_.size(); ++rank) {
-      Unpacker unpack(incoming[rank]);
-      for (const int shape : received[rank]) receive(unpack, table[shape]);
+    for (int round = 0; round < rounds_; ++round) {
+      std::vector<Bytes> outgoing(comm_.size());
+      for (int rank = 0; rank < comm_.size(); ++rank) {
+        for (const int shape : in_round(sent[rank], round)) Packer{outgoing[rank]}(table[shape]);
+      }
+      const std::vector<Bytes> incoming = comm_.exchange(std::move(outgoing));
+      for (int rank = 0; rank < comm_.size(); ++rank) {
+        Unpacker unpack(incoming[rank]);
+        for (const int shape : in_round(received[rank], round)) receive(unpack, table[shape]);
+      }
     }
   }
+  [[nodiscard]] std::span<const int> in_round(const Indices& shapes, int round) const;
 
   Communicator comm_;
   std::vector<Indices> borrowed_;  ///< By owner: its shapes that this rank needs.
   std::vector<Indices> lent_;      ///< By rank: this rank's shapes that it needs.
+  int rounds_ = 0;
 };
 
 /// Fills every entry on every rank. For small entries only.
@@ -74,5 +81,9 @@ void share_with_all(const Communicator& comm, ShapeTable<T>& table) {
     table[shape] = std::move(by_rank[owner][next[owner]++]);
   }
 }
+
+/// A short row for every shape, each made by a thread of its owner, on every rank. Collective.
+[[nodiscard]] Matrix rows_of_all(const Communicator& comm, std::size_t shape_count,
+                                 const std::function<Vector(int shape)>& row);
 
 }  // namespace morphvq

@@ -1,6 +1,7 @@
 #pragma once
 #include <vector>
 
+#include "morphvq/analysis/own_members.hpp"
 #include "morphvq/pipeline/stages.hpp"
 
 // How new specimens enter a finished analysis: the counterpart of its alignment and screening.
@@ -25,10 +26,10 @@ struct Admission {
   }
 };
 
-/// Adds all that projecting needs to an analysis that is otherwise complete, if it is anchored.
-/// `reference` are the rows that defined its components.
-void prepare_for_projecting(const Job& job, const RunState& state, const Indices& reference,
-                            Store& analysis);
+/// Writes all that projecting needs, if the analysis is anchored. Collective.
+void prepare_for_projecting(const Job& job, const RunState& state, const OwnMembers& members,
+                            const std::vector<PrincipalComponents>& components,
+                            const DatasetSink& analysis);
 
 /// The vertices of the first `count` members of the panel, or of all if it has fewer.
 [[nodiscard]] std::vector<OrientedSamples> central_members(const Store& analysis, int count);

@@ -6,11 +6,15 @@
 #include <string>
 #include <vector>
 
-#include "morphvq/parallel/packing.hpp"
+#include "morphvq/parallel/shape_exchange.hpp"
 
 // A checkpoint file holds packed records, then an index with each one's place and checksum, then
-// the index's own. It is private to one version of the program, and any damage to it is noticed.
+// the index's own. Any damage to it is noticed.
 namespace morphvq {
+
+/// Part of every checkpoint's name. Raise it when a stage's results change while its settings and
+/// the members of its records do not: the earlier checkpoints are then computed again.
+inline constexpr int checkpoint_format_version = 1;
 
 /// A checksum of a file's content.
 using Digest = std::uint64_t;
@@ -21,21 +25,10 @@ struct RecordPlace {
   Digest checksum = 0;
 };
 
-/// Throws std::system_error when a write fails.
-class RecordWriter {
- public:
-  explicit RecordWriter(std::filesystem::path file);
-  void add(const Bytes& record);
-  void finish();
-
- private:
-  RecordPlace append(const void* bytes, std::size_t size);
-
-  std::filesystem::path file_;
-  std::ofstream stream_;
-  std::uint64_t size_ = 0;
-  std::vector<RecordPlace> index_;
-};
+/// Writes the root's `first` record and then each shape's, which its owner gives and puts in place.
+/// Atomic. Throws std::system_error when a write fails. Collective.
+Digest write_records(const Communicator& comm, const std::filesystem::path& file,
+                     const Bytes& first, const ShapeTable<Bytes>& of_shapes);
 
 /// Answers with nothing where the file is missing, cut short or damaged.
 class RecordReader {

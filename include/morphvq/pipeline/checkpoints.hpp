@@ -113,10 +113,12 @@ class Checkpoints {
     return false;
   }
 
-  /// Removes all that the index of this analysis does not keep. For one rank.
-  void prune(const std::string& fingerprint) const;
+  /// Removes all that the index of this analysis does not keep. Collective.
+  void prune(const Communicator& comm, const std::string& fingerprint) const;
 
  private:
+  [[nodiscard]] std::vector<std::string> not_kept(const std::string& fingerprint) const;
+
   std::filesystem::path folder_;
   std::filesystem::path analysis_;
   std::string results_;

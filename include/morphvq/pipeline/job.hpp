@@ -60,7 +60,6 @@ class StateFile {
 
  private:
   [[nodiscard]] Bytes packed(int shape) const;
-  void collect_shapes(const std::function<void(const Bytes&)>& take) const;
 
   const Job& job_;
   const StateParts& state_;

@@ -15,6 +15,9 @@ class SetAside {
   /// The same shapes under the same numbers, followed by those that were set aside.
   [[nodiscard]] const Job& with() const { return with_; }
 
+  /// The part of a graph of all shapes that is left in without(), under its numbers.
+  [[nodiscard]] FittedGraph among_modelled(const FittedGraph& graph) const;
+
   /// Extends the state of without() to with(), carrying their poses into the model's frame.
   /// Collective.
   void rejoin(const RunState& screened, RunState& state) const;

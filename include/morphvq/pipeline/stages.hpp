@@ -88,10 +88,10 @@ void register_stage(const Job& job, RunState& state, const Progress& progress);
 void learn_stage(const Job& job, RunState& state, const Progress& progress);
 void zoomout_stage(const Job& job, RunState& state, const Progress& progress);
 void fit_stage(const Job& job, RunState& state, const Progress& progress);
-/// Principal components, and analysis.h5, in the order of the folder's input. For one rank.
+/// Principal components, and analysis.h5, in the order of the folder's input.
 void write_analysis(const Job& job, const RunState& state, const std::filesystem::path& folder,
                     const Progress& progress);
-/// specimens.csv, scores/ and settings.toml, from the analysis.h5 in `run`. For one rank.
+/// specimens.csv, scores/ and settings.toml, from the analysis.h5 in `run`.
 void write_tables(const Job& job, const std::filesystem::path& run,
                   const std::filesystem::path& output);
 

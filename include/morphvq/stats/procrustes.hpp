@@ -1,5 +1,6 @@
 #pragma once
 #include "morphvq/base/matrix.hpp"
+#include "morphvq/parallel/communicator.hpp"
 
 namespace morphvq {
 
@@ -7,7 +8,9 @@ namespace morphvq {
 /// centred, of unit centroid size and rotated onto the mean. Nothing is mirrored.
 [[nodiscard]] MatrixD procrustes_coordinates(MatrixD configurations);
 
-/// The same with the mean of the reference rows alone, on which the others have no influence.
-[[nodiscard]] MatrixD procrustes_coordinates(MatrixD configurations, const Indices& reference_rows);
+/// The same with the mean of the reference rows alone, on which the others have no influence. With
+/// several ranks, each gives its own rows and says which of those are the reference's. Collective.
+[[nodiscard]] MatrixD procrustes_coordinates(MatrixD configurations, const Indices& reference_rows,
+                                             const Communicator& comm = Communicator::self());
 
 }  // namespace morphvq

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "morphvq/base/matrix.hpp"
+#include "morphvq/parallel/communicator.hpp"
 
 namespace morphvq {
 
@@ -40,7 +41,9 @@ struct Findings {
 /// "a, b, c, d, e and 7 more", for a sentence.
 [[nodiscard]] std::string some_names(const std::vector<std::string>& names);
 
-void write_scores(const std::filesystem::path& folder, const ScoreTable& table);
+/// The table has all names, and the scores of this rank's shapes. Collective.
+void write_scores(const std::filesystem::path& folder, const ScoreTable& table,
+                  const Communicator& comm = Communicator::self());
 
 /// Numbers keep single precision, which is more than any statistic here can claim.
 void write_tables(const std::filesystem::path& folder, const Findings& findings);

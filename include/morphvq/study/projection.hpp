@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "morphvq/analysis/own_members.hpp"
 #include "morphvq/study/study.hpp"
 
 namespace morphvq {
@@ -28,7 +29,8 @@ struct Projection {
 };
 
 /// Adds `projection/members`: what load_members() needs of each specimen, in a few datasets.
-void list_members(Store& analysis);
+/// Collective.
+void list_members(const OwnMembers& members, const DatasetSink& analysis);
 
 /// load_study() without morphospaces or notes, at a cost that hardly grows with the analysis. The
 /// table may also have rows for `newcomers`.
