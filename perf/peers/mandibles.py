@@ -16,8 +16,8 @@ MOST_SECONDS = {"default": 120, "fast": 60}
 MOST_MIB = 1536
 MOST_ERROR = 0.2
 """In file units: that of MALPACA's published estimates."""
-CPD_TARGETS = {1000: 20, 5000: 3}
-"""By points a cloud: the targets to extrapolate from. ALPACA advises about 5,000 points."""
+CPD_POINTS = [1000, 5000]
+CPD_TARGETS = 20
 
 
 def run_folder(bench: Bench, preset: str) -> Path:
@@ -64,8 +64,9 @@ def point_drift(bench: Bench, points: int) -> Figures:
     even, odd = (
         [n for n in half if n not in templates] for half in (mandibles.even, mandibles.odd)
     )
-    targets = even + odd if bench.whole else sample_of_halves(even, odd, CPD_TARGETS[points])
-    carry = functools.partial(rivals.coherent_point_drift, count=points)
+    targets = even + odd if bench.whole else sample_of_halves(even, odd, CPD_TARGETS)
+    # Its k-d tree is ten times as fast as the dense step on large clouds, and as accurate.
+    carry = functools.partial(rivals.coherent_point_drift, count=points, sparse=True)
     rival = rivals.Rival(carry, run_folder(bench, "fast"), mandibles.truth)
     began = time.process_time()
     estimates = rival.transfer(templates, targets)
@@ -106,6 +107,6 @@ def run_line(bench: Bench, preset: str) -> Line:
 
 def lines(bench: Bench) -> list[Line]:
     return [
-        *(landmark_line(bench, points) for points in CPD_TARGETS),
+        *(landmark_line(bench, points) for points in CPD_POINTS),
         *(run_line(bench, preset) for preset in MOST_SECONDS),
     ]
