@@ -9,6 +9,7 @@ namespace morphvq::kernels::cpu {
 namespace {
 
 using Place = std::array<float, box_dimensions>;
+constexpr int floats_per_line = 16;
 constexpr float far_away = std::numeric_limits<float>::infinity();
 
 int leaves_for(std::size_t points) {
@@ -107,6 +108,10 @@ Leaves::Leaves(const Cloud& cloud, int cloud_dimensions)
   if (points == 0) return;
   std::vector<Place> places(points);
   for (std::size_t i = 0; i < places.size(); ++i) {
+    // Packing takes the points in another order, which the processor cannot foresee.
+    for (int k = floats_per_line; k < dimensions; k += floats_per_line) {
+      __builtin_prefetch(cloud.points + i * dimensions + k);
+    }
     for (int k = 0; k < box_dimensions; ++k) {
       places[i][k] = k < dimensions ? cloud.points[i * dimensions + k] : 0;
     }

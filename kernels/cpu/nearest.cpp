@@ -5,6 +5,7 @@
 #include "kernels/cpu/nearest.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -27,7 +28,10 @@ namespace morphvq::kernels::cpu::HWY_NAMESPACE {
 namespace {
 
 constexpr int leaf_vectors = leaf_points / lanes;
-constexpr int rows_at_once = wide_registers ? leaf_points : std::max(8 / leaf_vectors, 1);
+/// Where one vector holds a leaf, a row meets two, or loading it would take as long as multiplying.
+constexpr int tile_leaves = leaf_vectors == 1 ? 2 : 1;
+constexpr int tile_vectors = tile_leaves * leaf_vectors;
+constexpr int rows_at_once = std::max((wide_registers ? 16 : 8) / tile_vectors, 1);
 /// A key gives 8 bits to the index, so distances within 3e-5 of each other count as equal.
 constexpr int key_span = 256;
 constexpr int leaves_per_key = key_span / leaf_points;
@@ -115,17 +119,17 @@ struct Reach {
   }
 };
 
-/// Halved squares from some rows of one leaf, from `top` on, to all points of another.
+/// Halved squares from some rows of one leaf, from `top` on, to some vectors of the other cloud.
 struct TileSums {
   HWY_INLINE void for_each(auto update) {
     MORPHVQ_UNROLL for (int r = 0; r < rows_at_once; ++r) {
-      MORPHVQ_UNROLL for (int v = 0; v < leaf_vectors; ++v) update(sums[r][v], top + r, v);
+      MORPHVQ_UNROLL for (int v = 0; v < tile_vectors; ++v) update(sums[r][v], top + r, v);
     }
   }
 
   [[nodiscard]] HWY_INLINE FloatVector norms(int part, int row, int v) const {
     return hn::Add(hn::Set(Floats{}, rows[part * leaf_points + row]),
-                   hn::Load(Floats{}, columns + part * leaf_points + v * lanes));
+                   hn::Load(Floats{}, columns[v] + part * leaf_points));
   }
 
   HWY_INLINE void subtract_products(int first_dimension, int end) {
@@ -133,13 +137,13 @@ struct TileSums {
     for (int k = (2 + first_dimension) * leaf_points; k < (2 + end) * leaf_points;
          k += leaf_points) {
       for_each([&](FloatVector& sum, int row, int v) HWY_ATTR {
-        sum = hn::NegMulAdd(hn::Set(d, rows[k + row]), hn::Load(d, columns + k + v * lanes), sum);
+        sum = hn::NegMulAdd(hn::Set(d, rows[k + row]), hn::Load(d, columns[v] + k), sum);
       });
     }
   }
 
   [[nodiscard]] HWY_INLINE bool all_beyond(const float* row_limits,
-                                           const FloatVector (&column_limits)[leaf_vectors]) {
+                                           const FloatVector (&column_limits)[tile_vectors]) {
     const Floats d;
     FloatVector least[2] = {hn::Set(d, unlimited), hn::Set(d, unlimited)};
     for_each([&](FloatVector& sum, int row, int v) HWY_ATTR {
@@ -150,9 +154,9 @@ struct TileSums {
   }
 
   const float* rows;
-  const float* columns;
+  std::array<const float*, tile_vectors> columns;
   int top;
-  FloatVector sums[rows_at_once][leaf_vectors];
+  FloatVector sums[rows_at_once][tile_vectors];
 };
 
 class Search {
@@ -239,24 +243,33 @@ class Search {
     }
   }
 
-  /// Lowers row_keys(row, column) by one tile, whose columns get indices from `first_index`, and
-  /// offers each column its least key.
-  HWY_INLINE void scan_tile(int row_leaf, int column_leaf, int first_index, const float* row_limits,
-                            std::int32_t* row_keys) {
+  /// Lowers row_keys(row, column) by the tile of leaves[first] and any next, the last of `count`
+  /// standing in for those beyond it, and offers each column its least key.
+  HWY_INLINE void scan_tile(int row_leaf, const std::int32_t* leaves, int first, int count,
+                            const float* row_limits, std::int32_t* row_keys) {
     const Ints di;
     const int leading = rows_.leading();
-    const int first_column = column_leaf * leaf_points;
-    IntVector column_keys[leaf_vectors];
-    for (IntVector& keys : column_keys) keys = hn::Set(di, no_key);
+    std::array<const float*, tile_vectors> columns;
+    int first_columns[tile_vectors];
+    IntVector indices[tile_vectors];
+    IntVector column_keys[tile_vectors];
+    MORPHVQ_UNROLL for (int v = 0; v < tile_vectors; ++v) {
+      const int place = std::min(first + v / leaf_vectors, count - 1);
+      const int lane = v % leaf_vectors * lanes;
+      columns[v] = columns_.leaf(leaves[place]) + lane;
+      first_columns[v] = leaves[place] * leaf_points + lane;
+      indices[v] = counting_from(place * leaf_points + lane);
+      column_keys[v] = hn::Set(di, no_key);
+    }
     for (int top = 0; top < leaf_points; top += rows_at_once) {
-      TileSums tile{rows_.leaf(row_leaf), columns_.leaf(column_leaf), top, {}};
+      TileSums tile{rows_.leaf(row_leaf), columns, top, {}};
       tile.for_each([&](FloatVector& sum, int row, int v)
                         HWY_ATTR { sum = tile.norms(0, row, v); });
       tile.subtract_products(0, leading);
       if (leading < rows_.dimensions) {
-        FloatVector column_limits[leaf_vectors];
-        MORPHVQ_UNROLL for (int v = 0; v < leaf_vectors; ++v) {
-          column_limits[v] = column_winners_.limits(first_column + v * lanes, 2 * rounding_);
+        FloatVector column_limits[tile_vectors];
+        MORPHVQ_UNROLL for (int v = 0; v < tile_vectors; ++v) {
+          column_limits[v] = column_winners_.limits(first_columns[v], 2 * rounding_);
         }
         if (tile.all_beyond(row_limits, column_limits)) continue;
         tile.for_each([&](FloatVector& sum, int row, int v)
@@ -265,13 +278,13 @@ class Search {
       }
       tile.for_each([&](FloatVector& sum, int row, int v) HWY_ATTR {
         column_keys[v] = hn::Min(column_keys[v], make_key(sum, hn::Set(di, row)));
-        std::int32_t* keys = row_keys + (row * leaf_vectors + v) * lanes;
-        const IntVector key = make_key(sum, counting_from(first_index + v * lanes));
+        std::int32_t* keys = row_keys + (row * leaf_vectors + v % leaf_vectors) * lanes;
+        const IntVector key = make_key(sum, indices[v]);
         hn::Store(hn::Min(hn::Load(di, keys), key), di, keys);
       });
     }
-    MORPHVQ_UNROLL for (int v = 0; v < leaf_vectors; ++v) {
-      column_winners_.offer(first_column + v * lanes, column_keys[v],
+    MORPHVQ_UNROLL for (int v = 0; v < tile_vectors; ++v) {
+      column_winners_.offer(first_columns[v], column_keys[v],
                             hn::OrAnd(hn::Set(di, row_leaf * leaf_points), column_keys[v],
                                       hn::Set(di, leaf_points - 1)));
     }
@@ -285,7 +298,8 @@ class Search {
     }
     HWY_ALIGN std::int32_t row_keys[leaf_points * leaf_points];
     std::fill_n(row_keys, leaf_points * leaf_points, no_key);
-    for (int i = 0; i < count; ++i) scan_tile(row, columns[i], i * leaf_points, limits, row_keys);
+    for (int i = 0; i < count; i += tile_leaves)
+      scan_tile(row, columns, i, count, limits, row_keys);
     HWY_ALIGN std::int32_t least[leaf_points];
     HWY_ALIGN std::int32_t nearest[leaf_points];
     for (int r = 0; r < leaf_points; ++r) {
@@ -325,15 +339,29 @@ HWY_EXPORT(search_both_ways);
 
 void nearest_neighbours(std::span<const NearestSearch> batch) {
   const DistinctClouds clouds(batch);
-  std::vector<Leaves> leaves(clouds.entries.size());
+  const auto make_leaves = [&](std::size_t entry) {
+    return Leaves(clouds.entries[entry].cloud, clouds.entries[entry].dimensions);
+  };
+  std::vector<int> uses(clouds.entries.size());
+  for (const auto entry : clouds.of_side) ++uses[entry];
+  // A cloud of one search alone is packed by that search, and is then still in cache.
+  const auto is_ahead = [&](std::size_t entry) { return uses[entry] > 1 || batch.size() == 1; };
+  std::vector<Leaves> ahead(uses.size());
 #pragma omp parallel for schedule(dynamic)
-  for (std::size_t i = 0; i < leaves.size(); ++i) {
-    leaves[i] = Leaves(clouds.entries[i].cloud, clouds.entries[i].dimensions);
+  for (std::size_t i = 0; i < ahead.size(); ++i) {
+    if (is_ahead(i)) ahead[i] = make_leaves(i);
   }
-#pragma omp parallel for schedule(dynamic)
-  for (std::size_t i = 0; i < batch.size(); ++i) {
-    HWY_DYNAMIC_DISPATCH(search_both_ways)
-    (batch[i], leaves[clouds.of_side[2 * i]], leaves[clouds.of_side[2 * i + 1]]);
+#pragma omp parallel
+  {
+    std::array<Leaves, 2> own;  // Freed after each search, their pages would go back to the system.
+#pragma omp for schedule(dynamic)
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      const auto leaves = [&](std::size_t side) -> const Leaves& {
+        const std::size_t entry = clouds.of_side[2 * i + side];
+        return is_ahead(entry) ? ahead[entry] : own[side] = make_leaves(entry);
+      };
+      HWY_DYNAMIC_DISPATCH(search_both_ways)(batch[i], leaves(0), leaves(1));
+    }
   }
 }
 
