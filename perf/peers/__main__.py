@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from ..page import PERFORMANCE_PAGE, ROOT, markdown_table, processor, put_into_page, write_whole
 from . import auto3dgm, eigenpairs, kernels, mandibles, network, zoomout
@@ -54,13 +54,14 @@ def finished_table(work: Path) -> str:
 
 def main(argv: list[str] | None = None) -> None:
     options = parse_arguments(argv)
-    folders = (folder.resolve() for folder in (options.data, options.work, options.build))
-    data, work, build = folders
+    data, work, build = (path.resolve() for path in (options.data, options.work, options.build))
     bench = Bench(data, work, build, options.cores, options.whole, options.torch_python)
     for program in (build / "morphvq", build / "perf/device_benchmark"):
         if not program.exists():
             raise SystemExit(f"{program} is missing: run jobs/setup.sh morphvq device_benchmark")
-    machine = f"{options.cores} cores of {processor()}"
+    blas = next(pool for pool in threadpool_info() if pool["user_api"] == "blas")
+    kind = blas.get("architecture", blas["internal_api"])
+    machine = f"{options.cores} cores of {processor()}, with NumPy's {kind} kernels"
     with threadpool_limits(1):
         for row in options.rows:
             if options.again:

@@ -15,6 +15,7 @@ import numpy as np
 from ..accuracy.collection import Collection, load_collection
 from ..accuracy.program import Program
 from ..page import ROOT, write_whole
+from . import BLAS_OVERRIDES
 
 Figures = dict[str, float]
 
@@ -94,8 +95,9 @@ class Bench:
         figures: Figures = json.loads(file.read_text())
         return figures
 
-    def call(self, *words: Any, threads: int) -> None:
-        environment = os.environ | {"OMP_NUM_THREADS": str(threads)}
+    def call(self, *words: Any, threads: int, without: tuple[str, ...] = ()) -> None:
+        environment = {name: value for name, value in os.environ.items() if name not in without}
+        environment["OMP_NUM_THREADS"] = str(threads)
         command = [str(word) for word in words]
         done = subprocess.run(
             command, cwd=ROOT, env=environment, capture_output=True, text=True, check=False
@@ -117,8 +119,7 @@ class Bench:
     def beside_torch(self, name: str) -> Figures:
         """The figures of perf/baselines.py, which fails unless the results agree."""
         folder = self.case(name, threads=self.cores)
-        self.call(
-            self.torch_python, "-m", "perf.baselines", name, "cpu", folder, threads=self.cores
-        )
+        command = (self.torch_python, "-m", "perf.baselines", name, "cpu", folder)
+        self.call(*command, threads=self.cores, without=BLAS_OVERRIDES)
         figures: Figures = json.loads((folder / "figures.json").read_text())
         return figures
