@@ -30,21 +30,17 @@ std::string PriorCovariates::proviso() const {
                      names_.size() == 1 ? "s" : "");
 }
 
-Matrix PriorCovariates::removed_from(Matrix measures, const Indices& specimens) const {
-  if (names_.empty()) return measures;
+Matrix PriorCovariates::basis(const Indices& specimens) const {
   constexpr double negligible = 1e-9;
-  std::vector<VectorD> basis{VectorD::Ones(measures.rows()).normalized()};
+  std::vector<VectorD> found{VectorD::Ones(std::ssize(specimens)).normalized()};
   for (const std::string& name : names_) {
     VectorD column = covariate_values(study_, name, specimens).normalized();
-    for (const VectorD& earlier : basis) column -= earlier.dot(column) * earlier;
-    if (column.norm() > negligible) basis.push_back(column.normalized());
+    for (const VectorD& earlier : found) column -= earlier.dot(column) * earlier;
+    if (column.norm() > negligible) found.push_back(column.normalized());
   }
-  for (const VectorD& direction : basis) {
-    const Vector unit = direction.cast<float>();
-    const Eigen::RowVectorXf slopes = unit.transpose() * measures;
-    measures.noalias() -= unit * slopes;
-  }
-  return measures;
+  Matrix columns(std::ssize(specimens), std::ssize(found) - 1);
+  for (Index j = 0; j < columns.cols(); ++j) columns.col(j) = found[j + 1].cast<float>();
+  return columns;
 }
 
 void PriorCovariates::caution_about_gaps(Findings& findings) const {

@@ -12,9 +12,9 @@ class PriorCovariates {
   /// " beyond what size and age explain", or "" if there are none.
   [[nodiscard]] std::string proviso() const;
 
-  /// The residuals of each column's regression on the covariates, among these specimens alone.
-  /// `measures` has a row for each, and comes back unchanged if there are no covariates.
-  [[nodiscard]] Matrix removed_from(Matrix measures, const Indices& specimens) const;
+  /// (specimens, any): orthonormal columns, each of mean zero, that span the covariates among these
+  /// specimens. There are none for covariates that do not vary there.
+  [[nodiscard]] Matrix basis(const Indices& specimens) const;
 
   /// Where two groups do not overlap in a covariate, its effect cannot be told from theirs.
   void caution_about_gaps(Findings& findings) const;

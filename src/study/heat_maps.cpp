@@ -144,16 +144,24 @@ std::vector<HeatMap> maps_of_variation(const SurfaceMeasures& measures) {
            {}}};
 }
 
-/// The comparison's rows of `measures`, less what the covariates explain among them.
-Matrix compared_rows(const Study& study, const SurfaceComparison& sides, const Matrix& measures) {
-  return PriorCovariates(study).removed_from(measures(sides.rows, Eigen::all),
-                                             pick(study.studied, sides.rows));
+Matrix covariates_among(const Study& study, const SurfaceComparison& sides) {
+  return PriorCovariates(study).basis(pick(study.studied, sides.rows));
+}
+
+VertexTest test_offsets(const Communicator& comm, const Study& study, const Matrix& offsets,
+                        const SurfaceComparison& sides) {
+  const Matrix covariates = covariates_among(study, sides);
+  if (covariates.cols() > 0) {
+    return test_adjusted_means(comm, offsets(sides.rows, Eigen::all), covariates, sides.labels,
+                               study.permutations);
+  }
+  const auto test = sides.first.empty() ? test_group_means : test_two_means;
+  return test(comm, offsets(sides.rows, Eigen::all), sides.labels, study.permutations);
 }
 
 HeatMap map_of_all_groups(const Communicator& comm, const Study& study, const Matrix& offsets) {
   const SurfaceComparison all = compare_as(study, first_indices(std::ssize(study.groups)));
-  const VertexTest test =
-      test_group_means(comm, compared_rows(study, all, offsets), all.labels, study.permutations);
+  const VertexTest test = test_offsets(comm, study, offsets, all);
   return {"groups_offset",
           "All groups: in and out",
           fmt::format("Of the variance in how far the surface stands out{}, the share that {} "
@@ -178,12 +186,13 @@ void add_maps_between(const Communicator& comm, const Study& study, const Surfac
       fmt::format("How far the mean surface of {} stands out of that of {} (positive) or lies "
                   "within it (negative), in per cent of the square root of the area.",
                   sides.first, sides.second),
-      test_two_means(comm, compared_rows(study, sides, measures.offsets), sides.labels,
-                     study.permutations));
+      test_offsets(comm, study, measures.offsets, sides));
   maps.back().is_signed = true;
   const auto distinctive = [&](const Distortions& all) {
     return distinctive_between(
-        comm, {compared_rows(study, sides, all.operators), all.probes, all.vertices},
+        comm,
+        {without_covariates(all.operators(sides.rows, Eigen::all), covariates_among(study, sides)),
+         all.probes, all.vertices},
         first_indices(std::ssize(sides.rows)), sides.labels, distinctive_permutations(study));
   };
   add("area", "area",
@@ -241,9 +250,9 @@ void report_surface_tests(const Study& study, std::span<const HeatMap> tested, c
       "permutations), with the family-wise error over each map's vertices controlled by the "
       "maximum statistic (Nichols and Holmes 2002).{}",
       study.permutations, distinctive_permutations(study),
-      proviso.empty()
-          ? ""
-          : " Each comparison used the residuals of a regression on the model's covariates."));
+      proviso.empty() ? ""
+                      : " Each comparison was adjusted for the covariates that precede the groups "
+                        "in the model."));
   findings.citations.emplace_back(
       "Nichols TE, Holmes AP (2002). Nonparametric permutation tests for functional neuroimaging: "
       "a primer with examples. Human Brain Mapping 15: 1–25.");

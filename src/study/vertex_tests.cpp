@@ -1,6 +1,7 @@
 #include "morphvq/study/vertex_tests.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "morphvq/base/dense.hpp"
@@ -29,6 +30,34 @@ Eigen::RowVectorXf share_between_groups(const Matrix& standardised, const Indice
     sum.setZero();
     for (const int row : rows) sum += standardised.row(row);
     share += sum.cwiseAbs2() * (1 / static_cast<float>(rows.size()));
+  }
+  return share;
+}
+
+/// Below this share of a covariate's variance within groups, the groups determine it.
+constexpr double least_within_share = 1e-5;
+
+/// The groups' share of residuals R of the covariates Z. With P the projection on the groups'
+/// means and W = I − Zᵀ P Z, it is |P R|² + |W^(−1/2) Zᵀ P R|² for each column.
+Eigen::RowVectorXf adjusted_share(const Matrix& R, const Matrix& Z, const Indices& labels) {
+  Eigen::RowVectorXf share = Eigen::RowVectorXf::Zero(R.cols());
+  Eigen::RowVectorXf sum(R.cols());
+  Matrix cross = Matrix::Zero(Z.cols(), R.cols());
+  MatrixD W = MatrixD::Identity(Z.cols(), Z.cols());
+  for (const Indices& rows : members_of(labels)) {
+    const auto count = static_cast<float>(rows.size());
+    const Vector mean = Z(rows, Eigen::all).colwise().sum().transpose() / count;
+    sum.setZero();
+    for (const int row : rows) sum += R.row(row);
+    share += sum.cwiseAbs2() / count;
+    cross += mean.lazyProduct(sum);
+    W -= (count * mean.lazyProduct(mean.transpose())).cast<double>();
+  }
+  const SymmetricEigen within = symmetric_eigen(W);
+  for (Index j = 0; j < Z.cols(); ++j) {
+    if (within.values[j] < least_within_share) continue;
+    const Vector direction = (within.vectors.col(j) / std::sqrt(within.values[j])).cast<float>();
+    share += direction.transpose().lazyProduct(cross).cwiseAbs2();
   }
   return share;
 }
@@ -96,6 +125,41 @@ VertexTest test_two_means(const Communicator& comm, Matrix measures,
   const Matrix first = first_group_indicators({labels(0)});
   return {factors(first)[0] * lengths.cwiseProduct(product(first, measures).row(0).transpose()),
           max_statistic_p_values(comm, labels, permutations, shares)};
+}
+
+Matrix without_covariates(Matrix measures, const Matrix& covariates) {
+  for (Index j = 0; j < covariates.cols(); ++j) {
+    const Vector direction = covariates.col(j);
+    const Eigen::RowVectorXf slopes = direction.transpose() * measures;
+    measures -= direction.lazyProduct(slopes);
+  }
+  return measures;
+}
+
+VertexTest test_adjusted_means(const Communicator& comm, const Matrix& measures,
+                               const Matrix& covariates, const LabelPermutations& labels,
+                               int permutations) {
+  Matrix residuals = without_covariates(measures, covariates);
+  standardise_columns(residuals);
+  const auto shares = [&](const std::vector<Indices>& batch) {
+    Matrix result(batch.size(), residuals.cols());
+    for (Index k = 0; k < result.rows(); ++k) {
+      result.row(k) = adjusted_share(residuals, covariates, batch[k]);
+    }
+    return result;
+  };
+  VertexTest test{adjusted_share(residuals, covariates, labels(0)),
+                  max_statistic_p_values(comm, labels, permutations, shares)};
+  if (label_count(labels(0)) > 2) return test;
+
+  Matrix first = first_group_indicators({labels(0)}).transpose();
+  first.array() -= first.mean();
+  const Matrix own = without_covariates(first, covariates).transpose();
+  test.values.setZero();
+  if (own.squaredNorm() > least_within_share * first.squaredNorm()) {
+    test.values = product(own, measures).row(0) / own.squaredNorm();
+  }
+  return test;
 }
 
 }  // namespace morphvq

@@ -72,6 +72,41 @@ TEST(VertexTests, AgreeWithTheLargestFOfAnAnalysisOfVariance) {
   }
 }
 
+/// The groups' share of what the covariate leaves, from regressions within the groups.
+Eigen::ArrayXd ancova_share(const MatrixD& Y, const MatrixD& z, const Indices& labels) {
+  const auto left = [&](const Indices& groups) -> Eigen::ArrayXd {
+    const MatrixD within = centred_by(groups, Y);
+    const VectorD unit = centred_by(groups, z).col(0).normalized();
+    return within.colwise().squaredNorm() - unit.transpose().lazyProduct(within).cwiseAbs2();
+  };
+  return 1 - left(labels) / left(Indices(labels.size(), 0));
+}
+
+TEST(VertexTests, AgreeWithAnAnalysisOfCovarianceWhereGroupsDifferInTheCovariate) {
+  Random random(4, "measures");
+  for (const int groups : {2, 3}) {
+    const LabelPermutations labels = free_shuffles(labels_in_turn(24, groups));
+    Matrix z = 0.2F * random_matrix(24, 1, random);
+    for (int row = 0; row < 24; row += groups) z(row, 0) += 1;
+    Matrix measures = 0.01F * random_matrix(24, 30, random);
+    measures.colwise() += 5 * z.col(0);
+    for (int row = 0; row < 24; row += groups) measures(row, 0) += 3;
+    z.array() -= z.mean();
+    const VertexTest test =
+        test_adjusted_means(Communicator::self(), measures, z.normalized(), labels, 99);
+
+    const auto share = [&](int k) {
+      return ancova_share(measures.cast<double>(), z.cast<double>(), labels(k));
+    };
+    Eigen::ArrayXf reaching = Eigen::ArrayXf::Zero(30);
+    for (int k = 0; k <= 99; ++k) reaching += (share(0) <= share(k).maxCoeff()).cast<float>();
+    EXPECT_LT((test.p_values.array() - reaching / 100).abs().maxCoeff(), 0.011);
+    EXPECT_LT(test.p_values[0], 0.025F);  // One shuffle happens to keep the first of three groups.
+    EXPECT_NEAR(test.values[0], groups == 2 ? 3 : share(0)[0], 0.05);
+    EXPECT_NEAR(test.values[1], groups == 2 ? 0 : share(0)[1], groups == 2 ? 0.05 : 1e-3);
+  }
+}
+
 TEST(VertexTests, FindNothingInMeasuresThatDoNotVary) {
   const LabelPermutations labels = free_shuffles(labels_in_turn(8, 2));
   const Communicator comm = Communicator::self();

@@ -35,4 +35,14 @@ using VertexStatistics = std::function<Matrix(const std::vector<Indices>&)>;
 [[nodiscard]] VertexTest test_two_means(const Communicator& comm, Matrix measures,
                                         const LabelPermutations& labels, int permutations);
 
+/// Less each column's projection on `covariates`: (specimens, any), orthonormal and of mean zero.
+[[nodiscard]] Matrix without_covariates(Matrix measures, const Matrix& covariates);
+
+/// The analysis of covariance, fitted anew to each labelling. Its statistic is the groups' share of
+/// the variance that the covariates leave, which is also the effect. For two groups the effect is
+/// instead their difference at equal covariates.
+[[nodiscard]] VertexTest test_adjusted_means(const Communicator& comm, const Matrix& measures,
+                                             const Matrix& covariates,
+                                             const LabelPermutations& labels, int permutations);
+
 }  // namespace morphvq
