@@ -57,7 +57,8 @@ add_module(parallel USES base LIBRARIES MPI::MPI_CXX)
 
 add_module(mesh USES parallel LIBRARIES PkgConfig::Slepc MPI::MPI_CXX)
 
-add_module(io USES mesh LIBRARIES HDF5::HDF5 pugixml::pugixml ZLIB::ZLIB PkgConfig::Utf8proc PkgConfig::XxHash)
+add_module(io USES mesh LIBRARIES HDF5::HDF5 pugixml::pugixml ZLIB::ZLIB PkgConfig::Utf8proc
+                                 PkgConfig::XxHash $<$<BOOL:${ICONV_LIBRARY}>:${ICONV_LIBRARY}>)
 
 add_module(synth USES io)
 

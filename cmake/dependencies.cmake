@@ -62,6 +62,8 @@ pkg_check_modules(XxHash IMPORTED_TARGET libxxhash)
 need(XxHash_FOUND "xxHash" libxxhash-dev xxhash)
 find_package(ZLIB QUIET)
 need(ZLIB_FOUND "zlib" zlib1g-dev zlib)
+# The C library has iconv, but where GNU's is installed too, as by conda, its header comes first.
+find_library(ICONV_LIBRARY iconv)
 
 find_file(MORPHVQ_THREE_JS three.min.js PATH_SUFFIXES share/javascript/three share/threejs/build
           DOC "three.min.js of r111 to r122, which the report embeds")
