@@ -4,7 +4,7 @@ from .bench import Bench, Line, duration, faster, times, verdict
 
 MIB = 2**20
 AUTHORS_SECONDS, AUTHORS_MIB = 29, 5 * 1024
-"""Quoted for two Zen 4 cores. The authors' code is no part of this project, and is not run."""
+"""Quoted, for two cores. The authors' code is no part of this project, and is not run."""
 
 
 def lines(bench: Bench) -> list[Line]:
