@@ -23,15 +23,17 @@ PAIRS = "pairs a rank"
 BATCH = "the fixed training batch"
 FIXED = "serial work of fixed size"
 LINEAR = "serial work for each specimen"
-SQUARE = "serial work for each pair of specimens"
+COMPONENTS = "the eigenproblems of the principal components, each on one rank"
 LATENCY = "the latency of collectives"
 BYTES = "the busiest rank's bytes"
 
 SPARSE_GRAPHS = {"align": (200, 40), "zoomout": (30, 6.5)}
 """Under `--pairs auto`: the most specimens that take all pairs, and then about how many pairs a
 specimen has."""
-COMPARING_ALL = {"align", "screen", "zoomout", "write", "statistics"}
-"""These choose near neighbours, or decompose a table of all specimens."""
+WIDEST_TABLE = 3192
+"""Of shape variables. Its eigenproblem grows with the specimens only until they are as many."""
+AMONG_PARTNERS = {"register", "learn", "zoomout"}
+"""Their bulky traffic is with a rank's partners, and does not grow with the whole collection."""
 
 
 @dataclass(frozen=True)
@@ -66,8 +68,8 @@ def counts(stage: str, n: int, ranks: int, settings: dict[str, Any]) -> Terms:
         terms[PAIRS] = math.ceil(pair_count(stage, n, settings) / ranks)
     if stage == "learn":
         terms[BATCH] = training_groups(n, ranks, settings["network"])
-    if stage in COMPARING_ALL:
-        terms[SQUARE] = n * n
+    if stage == "write":
+        terms[COMPONENTS] = min(n, WIDEST_TABLE) ** 2
     return terms
 
 
@@ -99,7 +101,8 @@ class StageModel:
         self.collectives = fit(talking, lambda run: run.of(stage, "collectives"), FIXED, LINEAR)
         # Two ranks already hold half of what they need, so their traffic is unlike that of many.
         many = [run for run in talking if run.ranks > 2] or talking
-        self.traffic = fit(many, lambda run: busiest_bytes(run, stage), WHOLE, BATCH, FIXED, LINEAR)
+        growth = BATCH if stage in AMONG_PARTNERS else LINEAR
+        self.traffic = fit(many, lambda run: busiest_bytes(run, stage), WHOLE, FIXED, growth)
 
     def priced(self, costs: Terms, n: int, ranks: int) -> Terms:
         terms = counts(self.stage, n, ranks, self.settings)
