@@ -55,7 +55,7 @@ void refuse_harmful_output(const ProjectRequest& request, std::vector<fs::path> 
 }
 
 Settings settings_for_projecting(const Store& analysis, const fs::path& run) {
-  const Settings settings =
+  Settings settings =
       parse_settings(analysis.read<std::string>("settings"), analysis_file(run).string());
   if (!settings.anchored) {
     throw InputError(fmt::format(
