@@ -27,9 +27,11 @@ std::vector<PanelMember> freeze_panel(const Job& job, const RunState& state) {
                      state.deformations[shape], state.limit_shape.bases[shape],
                      job.settings.registration, job.settings.panel);
   }
-  ShapeExchange(job.comm, state.panel_specimens).fetch(members);
+  // If every rank fetched a member, its owner would pack and send a copy for each of them.
   std::vector<PanelMember> panel;
-  for (const int shape : state.panel_specimens) panel.push_back(std::move(members[shape]));
+  for (const int shape : state.panel_specimens) {
+    panel.push_back(job.comm.broadcast(members[shape], owner_of(job.comm, shape)));
+  }
   return panel;
 }
 
@@ -72,13 +74,12 @@ void fit_stage(const Job& job, RunState& state, const Progress& progress) {
   const SpecimenFitter fitter(job, state, surfaces_for_fragments(job, state));
   // Rows of one shape's embedding, on every rank.
   const auto shared_rows = [&](int shape, const auto& select) {
-    ShapeTable<Matrix> rows(job.size());
+    Matrix rows;
     if (owner_of(job.comm, shape) == job.comm.rank()) {
       const PreparedSurface surface = load_posed_surface(job, state, shape);
-      rows[shape] = select(surface, fitter.embedding(shape, surface.mesh));
+      rows = select(surface, fitter.embedding(shape, surface.mesh));
     }
-    ShapeExchange(job.comm, {shape}).fetch(rows);
-    return rows[shape];
+    return job.comm.broadcast(rows, owner_of(job.comm, shape));
   };
 
   // The dense variables follow the first samples of the most central specimen.

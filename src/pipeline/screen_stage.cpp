@@ -50,7 +50,9 @@ bool search_for_poses(const Job& job, const std::vector<Verdict>& verdicts,
   // Otherwise they could not be set aside.
   if (suspects.empty() || !job.settings.anchored || std::ssize(sound) < min_specimens) return false;
   const Indices chosen = choose_panel(state.signatures, sound, reference_count);
-  ShapeExchange(job.comm, chosen).fetch(samples);
+  for (const int shape : chosen) {
+    samples[shape] = job.comm.broadcast(samples[shape], owner_of(job.comm, shape));
+  }
   const std::vector<OrientedSamples> references = pick(samples, chosen);
   std::erase_if(suspects, [&](int shape) { return owner_of(job.comm, shape) != job.comm.rank(); });
   ShapeTable<Matrix> turns(job.size());
