@@ -6,6 +6,7 @@ from pathlib import Path
 
 from . import protocol, rivals
 from .collection import Collection, sample_of_halves
+from .map_quality import map_quality
 from .program import Landmarks, Program
 from .results import Result
 
@@ -85,6 +86,7 @@ def measure(
     else:
         result = score(method, collection, run, by_program, sample)
     if not shared:
+        result.maps = map_quality(run)
         program.discard(run)
     result.cpu_seconds, result.peak_mib = cost.cpu_seconds, cost.peak_mib
     return result

@@ -14,6 +14,7 @@ class Result:
     odd: list[str]
     figures: dict[str, BySpecimen] = field(default_factory=dict)
     correlations: dict[str, float] = field(default_factory=dict)
+    maps: dict[str, float] = field(default_factory=dict)
     cpu_seconds: float = 0
     peak_mib: float = 0
     seconds_a_pair: float = 0

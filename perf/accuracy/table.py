@@ -18,6 +18,7 @@ HEADINGS = [
     "five, odd",
     "genus",
     "r",
+    "coverage / cycle error",
     "tutorial RMSE",
     "CPU s",
 ]
@@ -96,6 +97,7 @@ def cells(row: Row, reference: Row, digits: int) -> list[str]:
         *halves,
         compared(row, reference, "genus", scored(row, "genus"), 2),
         " / ".join(f"{r:.2f}" for r in correlations),
+        " / ".join(f"{np.mean([r.maps[k] for r in results]):.3f}" for k in first.maps),
         rmse_cell(row, reference),
         time,
     ]
