@@ -82,8 +82,7 @@ std::vector<EmbeddedLandmarks> with_patches(const Store& analysis, const Templat
   const auto guided = analysis.read<Indices>("input/guided");
   std::vector<EmbeddedLandmarks> patched = templates.embedded;
   for (EmbeddedLandmarks& marks : patched) {
-    if (std::ranges::count(guided, marks.specimen) == 0)
-      add_patches(marks, read_remeshed_surface(analysis, marks.specimen));
+    if (std::ranges::count(guided, marks.specimen) == 0) add_relief(marks, analysis);
   }
   return patched;
 }

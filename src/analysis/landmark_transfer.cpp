@@ -22,34 +22,23 @@ double length_of_embedding_unit(const SpecimenSurface& surface) {
   return spread(surface.mesh.vertices) / spread(surface.embedding);
 }
 
-std::vector<SurfacePoint> settle_landmarks(kernels::Device& device, const EmbeddedLandmarks& from,
-                                           const SpecimenSurface& to,
-                                           const std::vector<SurfacePoint>& found) {
-  Matrix shifted = from.embedded;
-  for (Index i = 0; i < shifted.rows(); ++i) {
-    shifted.row(i) += settle_patch(from.patches[i], to, position(to.mesh, found[i]));
-  }
-  return locate_in_embedding(device, to.mesh.faces, to.embedding, shifted);
-}
-
 /// One template's word on one landmark.
 struct LandmarkVote {
   Point point;
   double variance = 0;
 };
 
-/// Like the weighted mean for points within `spread` of each other and like the median beyond, so
-/// that one stray template does little harm.
+/// Like the weighted mean for points within half their uncertainty of each other and like the
+/// median beyond, so that one stray template does little harm.
 Point robust_centre(const std::vector<LandmarkVote>& votes) {
   constexpr int iterations = 20;
-  constexpr double spread = 0.02;
   Point centre = Point::Zero();
   for (int iteration = 0; iteration <= iterations; ++iteration) {
     Point sum = Point::Zero();
     double total = 0;
     for (const auto& [point, variance] : votes) {
       const double distance = iteration == 0 ? 0 : (point - centre).norm();
-      const double weight = 1 / (variance * std::hypot(distance, spread));
+      const double weight = 1 / (variance * std::hypot(distance, std::sqrt(variance) / 2));
       sum += weight * point;
       total += weight;
     }
@@ -113,9 +102,12 @@ std::vector<EmbeddedLandmarks> embed_landmarks(const Communicator& comm, const S
   return marks;
 }
 
-void add_patches(EmbeddedLandmarks& marks, const SpecimenSurface& surface) {
+void add_relief(EmbeddedLandmarks& marks, const Store& analysis) {
+  const auto surface = analysis.read<SpecimenSurface>(specimen_path(marks.specimen, "surface"));
+  const ScanDetail detail(surface);
   for (Index i = 0; i < marks.points.rows(); ++i) {
-    marks.patches.push_back(patch_around(surface, marks.points.row(i) - marks.offsets.row(i)));
+    marks.reliefs.push_back(
+        relief_around(surface, detail, marks.points.row(i) - marks.offsets.row(i)));
   }
 }
 
@@ -128,9 +120,7 @@ LandmarkEstimates estimate_landmarks(kernels::Device& device, const EmbeddedLand
   const std::vector<SurfacePoint> found =
       locate_in_embedding(device, to.mesh.faces, to.embedding, from.embedded);
   Points points(found.size(), 3);
-  const std::vector<SurfacePoint> settled =
-      from.patches.empty() ? found : settle_landmarks(device, from, to, found);
-  for (Index i = 0; i < points.rows(); ++i) points.row(i) = position(to.mesh, settled[i]);
+  for (Index i = 0; i < points.rows(); ++i) points.row(i) = position(to.mesh, found[i]);
   const Vector misfits =
       (interpolate_on_faces(to.mesh.faces, to.embedding, found) - from.embedded).rowwise().norm();
   const double mean_move = (points + from.offsets - from.points).rowwise().norm().mean();
@@ -143,8 +133,12 @@ CarriedLandmarks carry_landmarks(kernels::Device& device,
                                  const std::vector<EmbeddedLandmarks>& templates,
                                  const SpecimenSurface& surface) {
   std::map<int, std::vector<LandmarkVote>> votes_by_label;
+  const ScanDetail detail(surface);
   for (const EmbeddedLandmarks& marks : templates) {
-    const auto [points, uncertainties] = estimate_landmarks(device, marks, surface);
+    auto [points, uncertainties] = estimate_landmarks(device, marks, surface);
+    if (!marks.reliefs.empty()) {
+      points = settle_landmarks(device, marks.reliefs, marks.embedded, surface, detail, points);
+    }
     for (Index i = 0; i < points.rows(); ++i) {
       // With their offsets, the estimates for a tip meet above it, and not under the surface.
       votes_by_label[marks.labels[i]].push_back(

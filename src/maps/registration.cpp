@@ -57,7 +57,7 @@ std::vector<RegistrationLevel> registration_levels(const RegistrationSettings& s
     const double points = settings.samples * std::max(0.3, std::sqrt(size / last_size));
     levels.push_back({static_cast<int>(std::lround(size)),
                       std::min(static_cast<int>(std::lround(points)), surface.size()),
-                      settings.stiffness * std::pow(10, 1 - along)});
+                      settings.stiffness * std::pow(3, 1 - along)});
   }
   return levels;
 }

@@ -18,7 +18,7 @@ struct Templates {
 [[nodiscard]] Templates check_templates(const Communicator& comm, kernels::Device& device,
                                         const Store& analysis, const LandmarkCollection& given);
 
-/// Their embedded landmarks after add_patches(), except those of guided specimens.
+/// Their embedded landmarks after add_relief(), except those of guided specimens.
 [[nodiscard]] std::vector<EmbeddedLandmarks> with_patches(const Store& analysis,
                                                           const Templates& templates);
 

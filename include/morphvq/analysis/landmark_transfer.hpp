@@ -14,7 +14,8 @@ struct EmbeddedLandmarks {
   Points points;   ///< As they were placed, in the common frame.
   Points offsets;  ///< From the remeshed surface to the points.
   Matrix embedded;
-  std::vector<LandmarkPatch> patches;  ///< None until add_patches().
+  /// None until add_relief(), which each rank calls for itself.
+  std::vector<LandmarkRelief> reliefs;
 
   static void fields(auto& self, auto&& visit) {
     visit("specimen", self.specimen);
@@ -22,7 +23,6 @@ struct EmbeddedLandmarks {
     visit("points", self.points);
     visit("offsets", self.offsets);
     visit("embedded", self.embedded);
-    visit("patches", self.patches);
   }
 };
 
@@ -36,9 +36,9 @@ struct EmbeddedLandmarks {
     const Communicator& comm, const Store& analysis, const std::vector<PlacedLandmarks>& sets);
 
 /// Lets the relief around each landmark refine its estimates, which then take far longer.
-void add_patches(EmbeddedLandmarks& marks, const SpecimenSurface& surface);
+void add_relief(EmbeddedLandmarks& marks, const Store& analysis);
 
-/// Where one template puts its landmarks on another specimen, in the common frame.
+/// Where the map alone puts one template's landmarks on another specimen, in the common frame.
 struct LandmarkEstimates {
   Points points;  ///< On the remeshed surface.
   /// The expected distance from the true point. It grows with the misfit of the embeddings there,

@@ -9,10 +9,10 @@ namespace morphvq {
 
 struct RegistrationSettings {
   int levels = 24;
-  int samples = 2400;         ///< At the last level; coarser levels need fewer.
-  int partners = 4;           ///< Drawn afresh for each shape at each level.
-  double stiffness = 1.2e-4;  ///< At the last level; the first is ten times as stiff.
-  double strictness = 0.4;    ///< Of add_pull(), at the last level.
+  int samples = 2400;       ///< At the last level; coarser levels need fewer.
+  int partners = 4;         ///< Drawn afresh for each shape at each level.
+  double stiffness = 4e-4;  ///< At the last level; the first is three times as stiff.
+  double strictness = 0.4;  ///< Of add_pull(), at the last level.
   /// Raw normals are noise at the spacing of samples, and would shrink a rough bone level by level.
   FeatureWeights weights{.smooth_normal = 0.085,
                          .curvature = 0.024,
