@@ -18,8 +18,7 @@ TrainingShape training_bone(int index, const NetworkSettings& settings) {
   const SurfaceFields& fields = bone.fields;
   Indices order(fields.size());
   std::iota(order.begin(), order.end(), 0);
-  TrainingShape shape = make_training_shape(bone.mesh, fields.basis, order, fields.normals,
-                                            fields.curvature.col(0), settings);
+  TrainingShape shape = make_training_shape(bone.mesh, fields, order, settings);
   shape.latent = fields.positions.topRows(shape.point_count());
   return shape;
 }

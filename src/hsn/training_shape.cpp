@@ -8,16 +8,18 @@
 namespace morphvq {
 namespace {
 
-Matrix network_inputs(const TriangleMesh& mesh, const Indices& points, const Matrix& normals,
-                      const Vector& curvature, const NetworkSettings& settings) {
+Matrix network_inputs(const SurfaceFields& fields, const Indices& points,
+                      const NetworkSettings& settings) {
   // A bone of unit area is about half a unit across; the other inputs are of unit size.
   constexpr float position_scale = 2;
+  const auto of = [&](const Matrix& field) { return field(points, Eigen::all); };
+  const auto constant = Vector::Ones(std::ssize(points));
   Matrix inputs(points.size(), input_channels(settings));
-  inputs.col(0).setOnes();
-  inputs.middleCols<3>(1) = position_scale * mesh.vertices(points, Eigen::all).cast<float>();
   if (settings.local_inputs) {
-    inputs.middleCols<3>(4) = normals(points, Eigen::all);
-    inputs.col(7) = curvature(points);
+    inputs << constant, of(fields.max_curvature), of(fields.min_curvature),
+        of(fields.anisotropy).rowwise().norm(), of(fields.normals), of(fields.curvature);
+  } else {
+    inputs << constant, position_scale * of(fields.positions);
   }
   return inputs;
 }
@@ -33,9 +35,9 @@ Matrix least_squares_projector(const Matrix& basis, const Vector& areas) {
 
 }  // namespace
 
-TrainingShape make_training_shape(const TriangleMesh& mesh, const Eigenbasis& basis,
-                                  const Indices& samples, const Matrix& normals,
-                                  const Vector& curvature, const NetworkSettings& settings) {
+TrainingShape make_training_shape(const TriangleMesh& mesh, const SurfaceFields& fields,
+                                  const Indices& samples, const NetworkSettings& settings) {
+  const Eigenbasis& basis = fields.basis;
   const Index largest_map = std::min(basis.values.size(), std::ssize(samples) / 2);
   if (settings.map_size > largest_map) {
     throw InputError(fmt::format(
@@ -44,10 +46,11 @@ TrainingShape make_training_shape(const TriangleMesh& mesh, const Eigenbasis& ba
         settings.map_size, samples.size(), basis.values.size(), largest_map));
   }
   TrainingShape shape;
-  shape.levels = surface_graph(mesh, tangent_frames(normals.cast<double>()), samples, settings);
+  shape.levels =
+      surface_graph(mesh, tangent_frames(fields.normals.cast<double>()), samples, settings);
   const GraphLevel& finest = shape.levels.front();
   const Indices points(samples.begin(), samples.begin() + finest.point_count());
-  shape.inputs = network_inputs(mesh, points, normals, curvature, settings);
+  shape.inputs = network_inputs(fields, points, settings);
   shape.values = basis.values.head(settings.map_size);
   shape.basis = basis.vectors(points, Eigen::seqN(0, settings.map_size));
   shape.projector = least_squares_projector(shape.basis, finest.areas);

@@ -20,8 +20,7 @@ TrainingShape load_training_shape(const Job& job, const RunState& state, int sha
   const SurfaceFields fields = load_fields(job, state, shape, mesh);
   Indices order(fields.size());
   std::iota(order.begin(), order.end(), 0);
-  TrainingShape training = make_training_shape(mesh, fields.basis, order, fields.normals,
-                                               fields.curvature.col(0), job.settings.network);
+  TrainingShape training = make_training_shape(mesh, fields, order, job.settings.network);
   if (job.settings.anchored) {
     training.latent = latent_positions(fields, state.deformations[shape], training.point_count());
   }
@@ -44,8 +43,7 @@ Matrix matching_coefficients(const Job& job, const RunState& state, int shape,
   for (Index sampling = 1; sampling < samplings; ++sampling) {
     const auto start = static_cast<int>(sampling * fields.size() / samplings);
     const Indices order = farthest_points(mesh.vertices, points, start);
-    const TrainingShape resampled = make_training_shape(mesh, fields.basis, order, fields.normals,
-                                                        fields.curvature.col(0), settings);
+    const TrainingShape resampled = make_training_shape(mesh, fields, order, settings);
     basis.middleRows(sampling * points, points) =
         fields.basis.vectors(Indices(order.begin(), order.begin() + points), Eigen::all);
     values.middleRows(sampling * points, points) =

@@ -80,6 +80,8 @@ std::vector<Stage> plan_stages(const Settings& settings, const Collection& colle
        true},
       {"learn", learn_stage, s.learn,
        reads(s.network, s.descriptor_samplings, s.anchored, s.seed, borrowed), made_by_learn, true},
+      {"reregister", reregister_stage, s.anchored && s.learn, reads(s.registration, s.seed),
+       made_by_register, true},
       {"zoomout", zoomout_stage, true,
        reads(s.zoomout, s.panel.weights, s.network, s.anchored, s.fixed_descriptors, s.pairs,
              s.seed),

@@ -2,7 +2,6 @@
 
 #include <numbers>
 
-#include "morphvq/mesh/curvature.hpp"
 #include "morphvq/mesh/geometry.hpp"
 #include "morphvq/mesh/sampling.hpp"
 #include "support/random_arrays.hpp"
@@ -32,12 +31,8 @@ Blob::Blob(int index, int subdivisions)
 }
 
 TrainingShape Blob::training_shape(const NetworkSettings& settings) const {
-  Vector curvature = mean_curvature(mesh).cast<float>();
-  curvature.array() -= curvature.mean();
-  curvature /= std::sqrt(curvature.array().square().mean());
-  TrainingShape shape =
-      make_training_shape(mesh, eigenbasis(mesh, settings.map_size), samples,
-                          vertex_normals(mesh).cast<float>(), curvature, settings);
+  TrainingShape shape = make_training_shape(
+      mesh, surface_fields(mesh, eigenbasis(mesh, settings.map_size)), samples, settings);
   shape.latent = on_sphere(samples, Eigen::all).topRows(shape.point_count()).cast<float>();
   return shape;
 }

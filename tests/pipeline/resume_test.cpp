@@ -43,8 +43,8 @@ bool reused_whole(const Outcome& outcome, const std::string& stage, int specimen
 }
 
 const Words& saved_stages() {
-  static const Words stages{"prepare",  "eigenbasis", "align",   "screen",
-                            "register", "learn",      "zoomout", "fit"};
+  static const Words stages{"prepare", "eigenbasis", "align",   "screen", "register",
+                            "learn",   "reregister", "zoomout", "fit"};
   return stages;
 }
 

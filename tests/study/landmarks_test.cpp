@@ -257,6 +257,30 @@ TEST_F(ExactLandmarkAnalysis, LandmarkErrorComesFromOtherIndividualsOnly) {
   }
 }
 
+/// A plate whose scan shows a pit that its remeshed surface, and so its map, knows nothing of.
+SpecimenSurface pitted_plate(const Point& pit) {
+  SpecimenSurface plate{flat_grid(250), {}, flat_grid(60), flat_grid(60).vertices.cast<float>()};
+  for (auto vertex : plate.original.vertices.rowwise()) {
+    vertex.z() -= 0.008 * std::exp(-(vertex - pit).squaredNorm() / (0.012 * 0.012));
+  }
+  return plate;
+}
+
+TEST(LandmarkRelief, APointFollowsAPitThatOnlyTheScansShowEvenInAMirroredFile) {
+  const Point site(0.5, 0.5, 0);
+  const Point moved(0.507, 0.496, 0);
+  const SpecimenSurface source = pitted_plate(site);
+  SpecimenSurface target = pitted_plate(moved);
+  target.frame = {Point(3, 4, 5), 20, Eigen::Vector3d(1, 1, -1).asDiagonal()};
+  for (auto vertex : target.original.vertices.rowwise()) vertex = target.frame.to_file(vertex);
+  target.original.faces.col(0).swap(target.original.faces.col(1));
+
+  const Points settled =
+      settle_landmarks(kernels::cpu_device(), {relief_around(source, ScanDetail(source), site)},
+                       site.cast<float>(), target, ScanDetail(target), site);
+  EXPECT_LT((settled.row(0) - moved).norm(), 0.002);  // Half the spacing of the scan.
+}
+
 TEST(BendingEnergy, AFreePointGoesWhereTheSplinePutsIt) {
   Random random(1, "spline");
   Points reference = normal_points(9, random);

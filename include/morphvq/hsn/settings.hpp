@@ -20,7 +20,8 @@ struct NetworkSettings {
   int neighbours = 32;
   /// Log maps by the vector heat method, in place of the much cheaper local unfolding.
   bool vector_heat = false;
-  /// The input is the position and, with this, the normal and the curvature.
+  /// The input is the normal and the curvatures, and not the position: given that, the network
+  /// only learns to repeat its teacher.
   bool local_inputs = true;
   int descriptor_channels = 300;
   int matching_channels = 16;

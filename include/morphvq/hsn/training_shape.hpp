@@ -1,7 +1,7 @@
 #pragma once
 #include "morphvq/hsn/settings.hpp"
 #include "morphvq/hsn/surface_graph.hpp"
-#include "morphvq/mesh/eigenbasis.hpp"
+#include "morphvq/maps/surface_fields.hpp"
 
 namespace morphvq {
 
@@ -30,18 +30,16 @@ struct TrainingShape {
   }
 };
 
-/// A constant and the position; with local inputs, the normal and the curvature too.
+/// A constant, and either the position or the normal and four measures of curvature.
 [[nodiscard]] inline int input_channels(const NetworkSettings& settings) {
   return settings.local_inputs ? 8 : 4;
 }
 
 /// The mesh is connected, aligned, centred and of unit area. `samples` are its vertices in farthest
-/// point order, and the network's points are the first point_count() of them. `normals`:
-/// (vertices, 3) and `curvature`: (vertices), standardised. Any thread may call.
+/// point order, and the network's points are the first point_count() of them. Any thread may call.
 /// Throws InputError if the basis or the mesh is too small for the map size.
-[[nodiscard]] TrainingShape make_training_shape(const TriangleMesh& mesh, const Eigenbasis& basis,
-                                                const Indices& samples, const Matrix& normals,
-                                                const Vector& curvature,
+[[nodiscard]] TrainingShape make_training_shape(const TriangleMesh& mesh,
+                                                const SurfaceFields& fields, const Indices& samples,
                                                 const NetworkSettings& settings);
 
 }  // namespace morphvq

@@ -86,6 +86,8 @@ void align_stage(const Job& job, RunState& state, const Progress& progress);
 void screen_stage(const Job& job, RunState& state, const Progress& progress);
 void register_stage(const Job& job, RunState& state, const Progress& progress);
 void learn_stage(const Job& job, RunState& state, const Progress& progress);
+/// The registration again from the start, with the learned descriptors among its features.
+void reregister_stage(const Job& job, RunState& state, const Progress& progress);
 void zoomout_stage(const Job& job, RunState& state, const Progress& progress);
 void fit_stage(const Job& job, RunState& state, const Progress& progress);
 /// Principal components, and analysis.h5, in the order of the folder's input.
