@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+COARSE_CONFIG = ROOT / "perf/coarse.toml"
 PERFORMANCE_PAGE = ROOT / "docs/performance.md"
 
 

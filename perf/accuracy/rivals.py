@@ -13,7 +13,7 @@ from scipy.spatial import KDTree
 
 from .program import Landmarks
 
-CPD_POINTS = 1000
+CPD_POINTS = 5000
 CPD_DIAGONAL = 25.0
 CPD_ALPHA, CPD_BETA = 2.0, 7.0
 """The stiffness and the kernel's width, for clouds whose bounding box has that diagonal."""
@@ -95,11 +95,7 @@ def point_map(points: np.ndarray, template: Specimen, target: Specimen) -> np.nd
 
 
 def coherent_point_drift(
-    points: np.ndarray,
-    template: Specimen,
-    target: Specimen,
-    count: int = CPD_POINTS,
-    sparse: bool = False,
+    points: np.ndarray, template: Specimen, target: Specimen, count: int = CPD_POINTS
 ) -> np.ndarray:
     """A similarity and then a deformation, which the landmarks join as part of the cloud."""
     scale = CPD_DIAGONAL / np.linalg.norm(np.ptp(target.vertices, axis=0))
@@ -112,7 +108,7 @@ def coherent_point_drift(
         alpha=CPD_ALPHA,
         beta=CPD_BETA,
         sigma2=CPD_FIRST_VARIANCE,
-        use_kdtree=sparse,
+        use_kdtree=True,  # Ten times as fast as the dense step, and as accurate.
         num_eig=100,
         low_rank_method="pivoted_cholesky",
     )

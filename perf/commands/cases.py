@@ -6,18 +6,10 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from ..page import write_whole
+from ..page import COARSE_CONFIG, write_whole
 from .bench import Bench, Figures
 
-COARSE_SETTINGS = """preset = "fast"
-vertices = 600
-eigenpairs = 30
-dense_points = 200
-align.fine_points = 128
-registration = { levels = 8, samples = 400 }
-zoomout = { first_size = 20, last_size = 24, samples = 300 }
-panel.samples = 400
-"""
+COARSE_SETTINGS = COARSE_CONFIG.read_text(encoding="utf-8")
 SETTINGS = {"default": "", "fast": 'preset = "fast"\n', "coarse": COARSE_SETTINGS}
 TEMPLATES = ("bone_0001", "bone_0002")
 

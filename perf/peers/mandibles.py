@@ -65,8 +65,7 @@ def point_drift(bench: Bench, points: int) -> Figures:
         [n for n in half if n not in templates] for half in (mandibles.even, mandibles.odd)
     )
     targets = even + odd if bench.whole else sample_of_halves(even, odd, CPD_TARGETS)
-    # Its k-d tree is ten times as fast as the dense step on large clouds, and as accurate.
-    carry = functools.partial(rivals.coherent_point_drift, count=points, sparse=True)
+    carry = functools.partial(rivals.coherent_point_drift, count=points)
     rival = rivals.Rival(carry, run_folder(bench, "fast"), mandibles.truth)
     began = time.process_time()
     estimates = rival.transfer(templates, targets)

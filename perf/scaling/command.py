@@ -4,10 +4,11 @@ import argparse
 import math
 import os
 import shutil
+import tomllib
 from collections.abc import Callable
 from pathlib import Path
 
-from ..page import PERFORMANCE_PAGE, ROOT, processor, put_into_page, write_whole
+from ..page import COARSE_CONFIG, PERFORMANCE_PAGE, ROOT, processor, put_into_page, write_whole
 from . import tables
 from .bench import Bench, Work, keep_small_files
 from .model import Network
@@ -16,7 +17,7 @@ from .timings import read_runs, read_timings
 
 USUAL_PARTS = ["layouts", "size", "agreement", "pairs", "model"]
 PARTS = ["layouts", "size", "coarse", "agreement", "pairs", "model"]
-COARSE_VERTICES = 1000
+COARSE_VERTICES = tomllib.loads(COARSE_CONFIG.read_text(encoding="utf-8"))["vertices"]
 COARSE_BONES = 10_000
 
 
@@ -53,9 +54,7 @@ class Parts:
         return Work(f"bones{count}", count, self.config, self.options.vertices)
 
     def _coarse(self, name: str, count: int, *options: str) -> Work:
-        config = self.bench.folder / "coarse.toml"
-        write_whole(config, f"vertices = {COARSE_VERTICES}\n")
-        options = ("--preset", "fast", *options, "--config", str(config))
+        options = (*options, "--config", str(COARSE_CONFIG))
         return Work(f"{name}{count}", count, options, COARSE_VERTICES)
 
     def layouts(self) -> str:
@@ -78,7 +77,7 @@ class Parts:
         return tables.agreement_table(self.bench, [(some, 7), (some, 64), (few, 7)])
 
     def pairs(self) -> str:
-        work = self._coarse("pairs", self.small, "--pairs", "all")
+        work = self._coarse("pairs", 3 * self.small, "--pairs", "all")
         return tables.memory_table(self.bench, work, [1, 4, 16])
 
     def model(self) -> str:
@@ -88,8 +87,8 @@ class Parts:
             return projection(runs, network, max(run.ranks for run in runs))
         # Serial work shows only on many ranks, and its growth only with several sizes.
         middle = round(math.sqrt(self.small * self.large))
-        sizes = {(self.small, ranks) for ranks in (1, cores, 7, 16, 64)}
-        sizes |= {(middle, 16), (self.large, cores), (self.large, 32)}
+        sizes = {(self.small, ranks) for ranks in (1, cores, 7, 64)}
+        sizes |= {(middle, 16), (self.large, cores)}
         runs = [self.bench.timings(self._bones(count), ranks) for count, ranks in sorted(sizes)]
         return projection(runs, network, cores)
 

@@ -32,7 +32,7 @@ SPARSE_GRAPHS = {"align": (200, 40), "zoomout": (30, 6.5)}
 specimen has."""
 WIDEST_TABLE = 3192
 """Of shape variables. Its eigenproblem grows with the specimens only until they are as many."""
-AMONG_PARTNERS = {"register", "learn", "zoomout"}
+AMONG_PARTNERS = {"register", "learn", "reregister", "zoomout"}
 """Their bulky traffic is with a rank's partners, and does not grow with the whole collection."""
 
 
