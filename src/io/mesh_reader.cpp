@@ -68,10 +68,6 @@ TaggedMesh read_tagged_mesh(const std::filesystem::path& file) {
 
 TriangleMesh read_mesh(const std::filesystem::path& file) { return read_tagged_mesh(file).mesh; }
 
-MeshSpace read_mesh_space(const std::filesystem::path& file) {
-  return read_tagged_mesh(file).space;
-}
-
 TriangleMesh read_mesh_in_lps(const std::filesystem::path& file) {
   TaggedMesh tagged = read_tagged_mesh(file);
   if (tagged.space == MeshSpace::ras) tagged.mesh.vertices.leftCols(2) *= -1;

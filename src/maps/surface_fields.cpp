@@ -14,6 +14,21 @@
 namespace morphvq {
 namespace {
 
+struct GeometricFeature {
+  Matrix SurfaceFields::*values;
+  double FeatureWeights::*weight;
+  int columns;
+};
+
+/// In the order of their columns in an embedding.
+constexpr std::array<GeometricFeature, 6> geometric_features{
+    {{&SurfaceFields::normals, &FeatureWeights::normal, 3},
+     {&SurfaceFields::smooth_normals, &FeatureWeights::smooth_normal, 3},
+     {&SurfaceFields::curvature, &FeatureWeights::curvature, 1},
+     {&SurfaceFields::max_curvature, &FeatureWeights::max_curvature, 1},
+     {&SurfaceFields::min_curvature, &FeatureWeights::min_curvature, 1},
+     {&SurfaceFields::anisotropy, &FeatureWeights::anisotropy, 5}}};
+
 /// Averages over neighbouring vertices, out to about 0.012 √area whatever the mesh's density.
 template <class Values>
 Values locally_averaged(const Faces& faces, Values values) {
@@ -109,41 +124,27 @@ SurfaceFields surface_fields(const TriangleMesh& mesh, Eigenbasis basis) {
 
 Matrix anchor_features(const SurfaceFields& surface, const Matrix& latent,
                        const FeatureWeights& weights) {
-  const std::array<std::pair<const Matrix*, double>, 8> parts{
-      {{&latent, 1},
-       {&surface.normals, weights.normal},
-       {&surface.smooth_normals, weights.smooth_normal},
-       {&surface.curvature, weights.curvature},
-       {&surface.max_curvature, weights.max_curvature},
-       {&surface.min_curvature, weights.min_curvature},
-       {&surface.anisotropy, weights.anisotropy},
-       {&surface.descriptors, weights.descriptor}}};
-  Index columns = 0;
-  for (const auto& [values, weight] : parts) columns += weight > 0 ? values->cols() : 0;
-  Matrix features(latent.rows(), columns);
-  Index next = 0;
-  for (const auto& [values, weight] : parts) {
-    if (weight <= 0) continue;
-    features.middleCols(next, values->cols()) =
-        static_cast<float>(weight) * values->topRows(latent.rows());
-    next += values->cols();
-  }
+  const Index described = weights.descriptor > 0 ? surface.descriptors.cols() : 0;
+  Matrix features(latent.rows(), geometric_feature_count(weights) + described);
+  features.leftCols(3) = latent;
+  Index next = 3;
+  const auto append = [&](const Matrix& values, double weight) {
+    if (weight <= 0) return;
+    features.middleCols(next, values.cols()) =
+        static_cast<float>(weight) * values.topRows(latent.rows());
+    next += values.cols();
+  };
+  for (const auto& feature : geometric_features)
+    append(surface.*feature.values, weights.*feature.weight);
+  append(surface.descriptors, weights.descriptor);
   return features;
 }
 
-int geometric_feature_count(const FeatureWeights& w) {
-  const auto if_weighed = [](double weight, int columns) { return weight > 0 ? columns : 0; };
-  return 3 + if_weighed(w.normal, 3) + if_weighed(w.smooth_normal, 3) + if_weighed(w.curvature, 1) +
-         if_weighed(w.max_curvature, 1) + if_weighed(w.min_curvature, 1) +
-         if_weighed(w.anisotropy, 5);
-}
-
-MatrixD basis_gram(const MatrixView& basis) {
-  // Samples can miss an eigenfunction that lives on a thin spike; the ridge then leaves it at zero.
-  constexpr double ridge = 1e-4;
-  MatrixD gram = transposed_product(basis, basis).cast<double>();
-  gram.diagonal().array() += ridge * static_cast<double>(basis.rows());
-  return gram;
+int geometric_feature_count(const FeatureWeights& weights) {
+  int count = 3;
+  for (const auto& feature : geometric_features)
+    count += weights.*feature.weight > 0 ? feature.columns : 0;
+  return count;
 }
 
 Matrix basis_projector(const MatrixView& basis) {

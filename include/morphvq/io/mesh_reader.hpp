@@ -26,7 +26,6 @@ struct TaggedMesh {
 /// corners one vertex. Throws InputError, naming the file, the cause and the remedy.
 [[nodiscard]] TaggedMesh read_tagged_mesh(const std::filesystem::path& file);
 [[nodiscard]] TriangleMesh read_mesh(const std::filesystem::path& file);
-[[nodiscard]] MeshSpace read_mesh_space(const std::filesystem::path& file);
 
 /// read_mesh(), with a mesh tagged RAS turned by (x, y, z) → (−x, −y, z). This is what is meant by
 /// a specimen's file frame.
