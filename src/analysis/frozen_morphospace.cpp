@@ -122,14 +122,12 @@ ProjectedScores FrozenMorphospace::project(const std::vector<SpecimenVariables>&
 
 std::vector<Neighbour> FrozenMorphospace::nearest(const SpecimenVariables& specimen,
                                                   int count) const {
-  constexpr std::size_t most_read = 64;
   const LeadingScores own = project({specimen}).leading;
   const Vector bounds = ((members_.scores.rowwise() - own.scores.row(0)).rowwise().squaredNorm() +
                          (members_.remainders.array() - own.remainders[0]).square().matrix())
                             .cwiseSqrt();
   Indices candidates = first_indices(bounds.size());
   std::ranges::stable_sort(candidates, {}, [&](int member) { return bounds[member]; });
-  candidates.resize(std::min(most_read, candidates.size()));
 
   const Matrix offset = offset_of(specimen);
   std::vector<Neighbour> found;

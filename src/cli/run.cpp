@@ -68,8 +68,14 @@ RunRequest make_request(const RunOptions& options) {
   settings.pairs = options.pairs.value_or(settings.pairs);
   settings.seed = options.seed.value_or(settings.seed);
   std::shared_ptr<const BorrowedNetwork> network;
-  if (options.network)
+  if (options.network) {
+    std::error_code absent;
+    if (std::filesystem::equivalent(*options.network, options.output, absent)) {
+      throw InputError(
+          "--network names the run that -o would replace. Choose another folder with -o.");
+    }
     network = std::make_shared<BorrowedNetwork>(borrow_network(*options.network, settings));
+  }
   return {{options.inputs.begin(), options.inputs.end()},
           options.output,
           options.study,

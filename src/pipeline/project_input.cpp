@@ -36,7 +36,7 @@ fs::path entry_above(const fs::path& path, const fs::path& folder) {
 
 void refuse_harmful_output(const ProjectRequest& request, std::vector<fs::path> inputs) {
   const fs::path& output = request.output;
-  if (fs::exists(analysis_file(output)))
+  if (fs::exists(analysis_file(output)) || fs::exists(output / "checkpoints/input"))
     refuse_output(output, "holds a run, whose own tables and report would be replaced");
   if (is_result_name(entry_above(output, request.run)))
     refuse_output(output, "is among the run's own results");

@@ -91,7 +91,7 @@ std::vector<Stage> plan_stages(const Settings& settings, const Collection& colle
 }
 
 std::string fingerprint_of(const std::vector<Stage>& plan) {
-  std::string all = MORPHVQ_VERSION;
+  std::string all = MORPHVQ_VERSION + std::to_string(checkpoint_format_version);
   for (const Stage& stage : plan) all += stage.reads;
   return checksum(all);
 }

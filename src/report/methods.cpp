@@ -110,10 +110,11 @@ class MapsParagraph {
         analysis_.has("network/borrowed") && analysis_.read<bool>("network/borrowed");
     return fmt::format(
         "A harmonic surface network ({}) was trained on {} collection for {} steps, {}without "
-        "landmarks or labels, to give descriptors of each point. ",
+        "landmarks or labels, to give descriptors of each point{}. ",
         cite(works::harmonic_networks), borrowed ? "an earlier" : "the",
         analysis_.read<Matrix>("network/losses").rows(),
-        is_on("anchored") ? "guided by its registration and " : "");
+        is_on("anchored") ? "guided by its registration and " : "",
+        is_on("anchored") ? ", with which the registration was repeated" : "");
   }
 
   std::string refinement() {

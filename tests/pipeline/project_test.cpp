@@ -205,6 +205,7 @@ TEST_F(Project, ANetworkIsRefusedWhereItCannotServe) {
   expect_refusal((*job)(command + "--preset fast"), "use none");
   expect_refusal((*job)(command + "--preset paper"), "with anchors");
   expect_refusal((*job)(command + "--config small.toml"), "another kind");
+  expect_refusal((*job)("run limbs/meshes -o run --network run"), "would replace");
 }
 
 /// Bent and tapered, but its own mirror image in y.

@@ -39,7 +39,7 @@ class FrozenMorphospace {
   [[nodiscard]] ProjectedScores project(const std::vector<SpecimenVariables>& specimens) const;
 
   /// Up to `count` members, the nearest first. The leading scores bound each distance from below,
-  /// and only the few dozen members with the lowest bounds are read. Thread-safe.
+  /// and only the members that those bounds leave in doubt are read. Thread-safe.
   [[nodiscard]] std::vector<Neighbour> nearest(const SpecimenVariables& specimen, int count) const;
 
  private:

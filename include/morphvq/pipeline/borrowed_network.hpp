@@ -7,7 +7,7 @@
 
 namespace morphvq {
 
-/// An earlier run's trained network. It sees positions and normals, so it describes only shapes
+/// An earlier run's trained network. It sees normals, so it describes only shapes
 /// that lie as those of its training did, and are of the same hand.
 struct BorrowedNetwork {
   TrainedNetwork network;
