@@ -6,4 +6,4 @@ cd "$(dirname "$(realpath "$0")")/.."
 
 jobs/install.sh jobs/test-packages.txt
 jobs/setup.sh all
-ctest --test-dir build --parallel 2 --output-on-failure --no-tests=error "$@"
+ctest --test-dir build --parallel 2 --output-on-failure --no-tests=error --timeout 900 "$@"

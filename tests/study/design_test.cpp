@@ -249,13 +249,13 @@ TEST(DistributedPieces, ReachTheFileInOrderFromTheirOwners) {
   const ScratchFolder scratch;
   constexpr int count = 700;
   const auto line = [](int number, int rank) { return std::to_string(10 * number + rank) + '\n'; };
-  write_in_pieces(comm, scratch / "pieces", "head\n", count,
+  const std::filesystem::path file = comm.broadcast((scratch / "pieces").string());
+  write_in_pieces(comm, file, "head\n", count,
                   [&](int number) { return line(number, comm.rank()); });
   std::string expected = "head\n";
   for (int number = 0; number < count; ++number) expected += line(number, number % comm.size());
-  EXPECT_EQ(std::filesystem::exists(scratch / "pieces"), comm.is_root());
   if (comm.is_root()) {
-    EXPECT_EQ(read_bytes(scratch / "pieces"), expected);
+    EXPECT_EQ(read_bytes(file), expected);
   }
 }
 
