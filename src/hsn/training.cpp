@@ -171,7 +171,10 @@ void check_convergence(const TrainedNetwork& network) {
   constexpr double most_remaining_share = 0.95;
   if (!all_finite(network))
     throw NotFinite("the trained network is not finite. Lower learning_rate.");
-  const VectorD losses = network.losses.rowwise().sum().cast<double>();
+  // The losses on maps vary far more from pair to pair than the teacher's, if there is one.
+  const Vector taught = network.losses.col(static_cast<int>(Loss::teacher));
+  const VectorD losses =
+      (taught.any() ? taught : Vector(network.losses.rowwise().sum())).cast<double>();
   if (losses.size() < fewest_steps) return;
   const double before = losses.head(untrained_steps).maxCoeff();
   const double after = median(std::vector(losses.end() - losses.size() / 4, losses.end()));
