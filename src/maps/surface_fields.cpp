@@ -147,6 +147,14 @@ int geometric_feature_count(const FeatureWeights& weights) {
   return count;
 }
 
+MatrixD basis_gram(const MatrixView& basis) {
+  // Samples can miss an eigenfunction that lives on a thin spike; the ridge then leaves it at zero.
+  constexpr double ridge = 1e-4;
+  MatrixD gram = transposed_product(basis, basis).cast<double>();
+  gram.diagonal().array() += ridge * static_cast<double>(basis.rows());
+  return gram;
+}
+
 Matrix basis_projector(const MatrixView& basis) {
   const MatrixD gram = basis_gram(basis);
   const MatrixD inverse =
