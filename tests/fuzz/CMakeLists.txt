@@ -17,7 +17,7 @@ add_link_options(${sanitizers})
 
 get_filename_component(root ../.. ABSOLUTE)
 file(GLOB io_sources CONFIGURE_DEPENDS ${root}/src/io/*.cpp)
-list(FILTER io_sources EXCLUDE REGEX "/(store|dataset|joint_|piecewise_)[a-z_]*\\.cpp$")
+list(FILTER io_sources EXCLUDE REGEX "/(store|dataset|joint_|piecewise_|landmark_writers)[a-z_]*\\.cpp$")
 set(mesh_sources connectivity enclosure geometry holes patch repair rims seams stitching)
 list(TRANSFORM mesh_sources REPLACE ".+" "${root}/src/mesh/\\0.cpp")
 # One unit a folder, since most of the time goes into the libraries' headers.
