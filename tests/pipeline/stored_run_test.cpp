@@ -71,6 +71,12 @@ TEST_P(StoredRun, GivesStatisticsAndMaps) {
   EXPECT_FALSE(std::filesystem::is_empty(run() / "map"));
 }
 
+TEST_P(StoredRun, PlacesAnotherMeshOfAMemberOnIt) {
+  ASSERT_TRUE(ran(program("synth -n 1 --vertices 700 -o new")));
+  ASSERT_TRUE(ran(program("project run new/meshes -o run/placed")));
+  EXPECT_EQ(column_of(run() / "placed/nearest.csv", "member").front(), "bone_0001");
+}
+
 TEST(StoredCheckpoint, OfFormat1IsFoundAndReadByAnyRelease) {
   const ScratchFolder run;
   const int record = 7;
