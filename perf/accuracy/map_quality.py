@@ -29,7 +29,9 @@ def cycle_error(maps: dict[tuple[int, int], np.ndarray]) -> float:
     shapes = sorted({source for source, _ in maps})
     cycles = [(i, j, k) for i, j in maps for k in shapes if (j, k) in maps and (k, i) in maps]
     errors = [
-        np.linalg.norm(maps[k, i][:LEADING] @ maps[j, k] @ maps[i, j][:, :LEADING] - np.eye(LEADING))
+        np.linalg.norm(
+            maps[k, i][:LEADING] @ maps[j, k] @ maps[i, j][:, :LEADING] - np.eye(LEADING)
+        )
         for i, j, k in itertools.islice(cycles, 0, None, 1 + len(cycles) // MOST_CYCLES)
     ]
     return float(np.mean(errors)) / math.sqrt(LEADING)
