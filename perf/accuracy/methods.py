@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from . import protocol, rivals
@@ -37,6 +38,11 @@ METHODS = {
     "auto3dgm": Method(carry=rivals.auto3dgm, variables=("pseudolandmarks",)),
     "wks": Method(INTRINSIC + 'fixed_descriptors = "wks"\n', carry=rivals.point_map),
     "cpd": Method(carry=rivals.coherent_point_drift, variables=(), samples_targets=True),
+    "cpd-dense": Method(
+        carry=partial(rivals.coherent_point_drift, count=1000, sparse=False),
+        variables=(),
+        samples_targets=True,
+    ),
     "paper": Method('preset = "paper"\n', carry=rivals.point_map, subsets_only=True),
     "fast": Method(FAST, every_seed=True),
     "fast-no-bending": Method(FAST + NO_BENDING),

@@ -95,7 +95,11 @@ def point_map(points: np.ndarray, template: Specimen, target: Specimen) -> np.nd
 
 
 def coherent_point_drift(
-    points: np.ndarray, template: Specimen, target: Specimen, count: int = CPD_POINTS
+    points: np.ndarray,
+    template: Specimen,
+    target: Specimen,
+    count: int = CPD_POINTS,
+    sparse: bool = True,
 ) -> np.ndarray:
     """A similarity and then a deformation, which the landmarks join as part of the cloud."""
     scale = CPD_DIAGONAL / np.linalg.norm(np.ptp(target.vertices, axis=0))
@@ -108,7 +112,7 @@ def coherent_point_drift(
         alpha=CPD_ALPHA,
         beta=CPD_BETA,
         sigma2=CPD_FIRST_VARIANCE,
-        use_kdtree=True,  # Ten times as fast as the dense step, and as accurate.
+        use_kdtree=sparse,
         num_eig=100,
         low_rank_method="pivoted_cholesky",
     )
