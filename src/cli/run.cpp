@@ -11,6 +11,7 @@
 #include <string>
 
 #include "commands.hpp"
+#include "morphvq/io/mesh_reader.hpp"
 #include "morphvq/parallel/shared_errors.hpp"
 #include "morphvq/parallel/stop.hpp"
 #include "morphvq/pipeline/borrowed_network.hpp"
@@ -91,7 +92,7 @@ Command add_run_command(CLI::App& app) {
   const auto options = std::make_shared<RunOptions>();
   CLI::App* run = app.add_subcommand("run", "Analyse a collection; the same command again resumes");
   run->add_option("INPUT", options->inputs,
-                  "Meshes (PLY, STL, OBJ, OFF, VTK, VTP), or folders of them")
+                  fmt::format("Meshes ({}), or folders of them", readable_formats))
       ->required();
   run->add_option("-o,--output", options->output, "The folder for the results")->required();
   add_study_options(*run, options->study);

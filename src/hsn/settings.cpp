@@ -7,54 +7,45 @@
 #include <limits>
 
 #include "kernels/network_kernels.hpp"
+#include "morphvq/base/range_check.hpp"
 
 namespace morphvq {
 namespace {
 
 constexpr int unlimited = std::numeric_limits<int>::max();
 
-struct RangeChecker {
-  std::vector<std::string> found;
-
-  template <class T>
-  void operator()(const char* name, T value, T low, T high) {
-    if (value >= low && value <= high) return;
-    found.push_back(fmt::format("{} has the value {}; give {} to {}.", name, value, low, high));
-  }
-  template <class T>
-  void levels(const char* name, const std::vector<T>& values, std::size_t count, T low, T high) {
-    if (values.size() != count) {
-      found.push_back(fmt::format("{} has {} entries; give {}, one for each entry of points.", name,
-                                  values.size(), count));
-    }
-    for (const T value : values) (*this)(name, value, low, high);
-  }
-};
-
-void check_architecture(const NetworkSettings& s, RangeChecker& check) {
+void check_architecture(const NetworkSettings& s, RangeCheck& check) {
   const std::size_t levels = s.points.size();
   if (levels == 0 || !std::ranges::is_sorted(s.points, std::greater{})) {
-    check.found.emplace_back("points must list one or more levels, the largest first.");
+    check.found.emplace_back("points must list one or more levels, the largest first");
   }
-  check.levels("points", s.points, levels, 1, 1'000'000);
-  check.levels("radii", s.radii, levels, 1e-3, 10.0);
-  check.levels("widths", s.widths, levels, 1, 256);
-  check.levels("down_blocks", s.down_blocks, levels, 0, 32);
-  check.levels("up_blocks", s.up_blocks, levels, 0, 32);
+  const auto check_levels = [&](const char* name, const auto& values, double low, double high) {
+    if (values.size() != levels) {
+      check.found.push_back(
+          fmt::format("{} has {} entries, but must have {}, one for each entry of points", name,
+                      values.size(), levels));
+    }
+    for (const double value : values) check(name, value, low, high);
+  };
+  check_levels("points", s.points, 1, 1'000'000);
+  check_levels("radii", s.radii, 1e-3, 10.0);
+  check_levels("widths", s.widths, 1, 256);
+  check_levels("down_blocks", s.down_blocks, 0, 32);
+  check_levels("up_blocks", s.up_blocks, 0, 32);
   check("neighbours", s.neighbours, 1, kernels::max_neighbours);
   check("descriptor_channels", s.descriptor_channels, 1, 2048);
   check("matching_channels", s.matching_channels, 1, 256);
   check("map_size", s.map_size, 2, 256);
   if (levels > 0 && s.map_size > s.points.front() / 2) {
     check.found.push_back(
-        fmt::format("map_size is {}, which needs at least {} points on the first level.",
-                    s.map_size, 2L * s.map_size));
+        fmt::format("map_size is {}, which needs at least {} points on the first level", s.map_size,
+                    2L * s.map_size));
   }
   check("map_regularisation", s.map_regularisation, 0.0, 1e6);
   check("map_ridge", s.map_ridge, 1e-6, 1.0);
 }
 
-void check_training(const NetworkSettings& s, RangeChecker& check) {
+void check_training(const NetworkSettings& s, RangeCheck& check) {
   constexpr double max_weight = 1e9;
   check("bijectivity_weight", s.bijectivity_weight, 0.0, max_weight);
   check("orthogonality_weight", s.orthogonality_weight, 0.0, max_weight);
@@ -63,7 +54,7 @@ void check_training(const NetworkSettings& s, RangeChecker& check) {
   check("teacher_weight", s.teacher_weight, 0.0, max_weight);
   if (std::max({s.bijectivity_weight, s.orthogonality_weight, s.laplacian_weight,
                 s.descriptor_weight, s.teacher_weight}) == 0) {
-    check.found.emplace_back("teacher_weight or another loss's weight must be positive.");
+    check.found.emplace_back("teacher_weight or another loss's weight must be positive");
   }
   check("commuted_descriptors", s.commuted_descriptors, 1, std::max(s.descriptor_channels, 1));
   check("teacher_temperature", s.teacher_temperature, 1e-3, 10.0);
@@ -97,7 +88,7 @@ NetworkSettings paper_network_settings() {
 }
 
 std::vector<std::string> problems(const NetworkSettings& settings) {
-  RangeChecker check;
+  RangeCheck check;
   check_architecture(settings, check);
   check_training(settings, check);
   return check.found;

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <map>
 
-#include "text.hpp"
+#include "morphvq/io/text.hpp"
 
 namespace morphvq {
 

@@ -9,24 +9,10 @@
 #include "formula_guard.hpp"
 #include "morphvq/base/error.hpp"
 #include "morphvq/io/file_bytes.hpp"
-#include "text.hpp"
+#include "morphvq/io/text.hpp"
 
 namespace morphvq {
 namespace {
-
-std::string_view without_padding(std::string_view cell) {
-  // The last three are the no-break space, the zero-width space and a stray byte order mark.
-  constexpr std::array<std::string_view, 7> blanks{
-      " ", "\t", "\r", "\n", "\xC2\xA0", "\xE2\x80\x8B", utf8_byte_order_mark};
-  for (std::size_t before = 0; before != cell.size();) {
-    before = cell.size();
-    for (const std::string_view blank : blanks) {
-      if (cell.starts_with(blank)) cell.remove_prefix(blank.size());
-      if (cell.ends_with(blank)) cell.remove_suffix(blank.size());
-    }
-  }
-  return cell;
-}
 
 /// Walks through RFC 4180 text. A quote matters only at the start of a cell, and closes it only
 /// before a separator or a line's end, so that 5" and "the "old" one" are read as they were meant.

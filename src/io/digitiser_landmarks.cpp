@@ -6,7 +6,7 @@
 #include <pugixml.hpp>
 
 #include "landmark_formats.hpp"
-#include "text.hpp"
+#include "morphvq/io/text.hpp"
 
 namespace morphvq {
 namespace {

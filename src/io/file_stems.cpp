@@ -6,7 +6,7 @@
 #include <cctype>
 #include <set>
 
-#include "text.hpp"
+#include "morphvq/io/text.hpp"
 
 namespace morphvq {
 namespace {

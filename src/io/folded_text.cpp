@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <memory>
 
-#include "text.hpp"
+#include "morphvq/io/text.hpp"
 
 namespace morphvq {
 

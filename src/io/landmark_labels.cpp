@@ -5,7 +5,7 @@
 #include <set>
 
 #include "landmark_formats.hpp"
-#include "text.hpp"
+#include "morphvq/io/text.hpp"
 
 namespace morphvq {
 namespace {

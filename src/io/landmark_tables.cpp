@@ -7,7 +7,7 @@
 
 #include "delimited_text.hpp"
 #include "landmark_formats.hpp"
-#include "text.hpp"
+#include "morphvq/io/text.hpp"
 
 namespace morphvq {
 namespace {

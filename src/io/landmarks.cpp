@@ -8,7 +8,7 @@
 #include "delimited_text.hpp"
 #include "landmark_formats.hpp"
 #include "morphvq/io/file_bytes.hpp"
-#include "text.hpp"
+#include "morphvq/io/text.hpp"
 
 namespace morphvq {
 namespace {
@@ -162,16 +162,6 @@ LandmarkCollection read_landmark_collection(const std::vector<std::filesystem::p
   collection.passed_over = std::move(found.passed_over);
   collection.files = std::move(found.files);
   return collection;
-}
-
-std::vector<LandmarkSet> read_landmarks(const std::vector<std::filesystem::path>& paths) {
-  const LandmarkCollection collection = read_landmark_collection(paths);
-  std::vector<LandmarkSet> sets;
-  for (const GivenLandmarks& given : collection.specimens) {
-    sets.push_back({given.names.front(), {}, given.points});
-    for (const int label : given.labels) sets.back().labels.push_back(collection.labels[label]);
-  }
-  return sets;
 }
 
 void write_landmarks(const std::filesystem::path& file, const std::vector<LandmarkSet>& sets,

@@ -9,7 +9,7 @@
 
 #include "mesh_formats.hpp"
 #include "morphvq/io/mesh_reader.hpp"
-#include "text.hpp"
+#include "morphvq/io/text.hpp"
 
 namespace morphvq {
 namespace {

@@ -7,8 +7,6 @@
 
 namespace morphvq {
 
-inline constexpr std::string_view readable_formats = "PLY, STL, OBJ, OFF, VTK or VTP";
-
 /// What is wrong with a mesh and what to do about it. read_mesh() adds the file's name.
 class MeshFault : public std::runtime_error {
  public:

@@ -8,7 +8,7 @@
 #include "mesh_formats.hpp"
 #include "morphvq/base/error.hpp"
 #include "morphvq/io/file_bytes.hpp"
-#include "text.hpp"
+#include "morphvq/io/text.hpp"
 
 namespace morphvq {
 namespace {

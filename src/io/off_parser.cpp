@@ -2,7 +2,7 @@
 
 #include "mesh_builder.hpp"
 #include "mesh_formats.hpp"
-#include "text.hpp"
+#include "morphvq/io/text.hpp"
 #include "text_cursor.hpp"
 
 namespace morphvq {

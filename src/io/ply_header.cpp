@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "mesh_builder.hpp"
-#include "text.hpp"
+#include "morphvq/io/text.hpp"
 
 namespace morphvq {
 namespace {

@@ -3,8 +3,8 @@
 #include "binary_number.hpp"
 #include "mesh_builder.hpp"
 #include "mesh_formats.hpp"
+#include "morphvq/io/text.hpp"
 #include "ply_header.hpp"
-#include "text.hpp"
 
 namespace morphvq {
 namespace {

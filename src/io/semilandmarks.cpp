@@ -6,7 +6,7 @@
 #include <set>
 
 #include "morphvq/io/table.hpp"
-#include "text.hpp"
+#include "morphvq/io/text.hpp"
 
 namespace morphvq {
 namespace {

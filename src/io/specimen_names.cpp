@@ -4,7 +4,7 @@
 
 #include "folded_text.hpp"
 #include "morphvq/io/mesh_reader.hpp"
-#include "text.hpp"
+#include "morphvq/io/text.hpp"
 
 namespace morphvq {
 namespace {

@@ -5,7 +5,7 @@
 #include "binary_number.hpp"
 #include "mesh_builder.hpp"
 #include "mesh_formats.hpp"
-#include "text.hpp"
+#include "morphvq/io/text.hpp"
 #include "text_cursor.hpp"
 
 namespace morphvq {

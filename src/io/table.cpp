@@ -8,7 +8,7 @@
 
 #include "delimited_text.hpp"
 #include "morphvq/base/error.hpp"
-#include "text.hpp"
+#include "morphvq/io/text.hpp"
 
 namespace morphvq {
 namespace {

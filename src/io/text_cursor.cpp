@@ -7,7 +7,7 @@
 #include <limits>
 
 #include "mesh_formats.hpp"
-#include "text.hpp"
+#include "morphvq/io/text.hpp"
 
 namespace morphvq {
 namespace {

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "binary_number.hpp"
-#include "text.hpp"
+#include "morphvq/io/text.hpp"
 #include "text_cursor.hpp"
 #include "vtk_cells.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <pugixml.hpp>
 
-#include "text.hpp"
+#include "morphvq/io/text.hpp"
 #include "text_cursor.hpp"
 #include "vtk_cells.hpp"
 #include "vtp_blocks.hpp"

@@ -1,6 +1,7 @@
 #include "morphvq/parallel/stage_log.hpp"
 
 #include <fmt/format.h>
+#include <malloc.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -146,6 +147,7 @@ void StageLog::run(const std::string& stage, const std::function<void(const Prog
       if (comm_.is_root()) display.show(share);
       if (share < 1) throw_if_job_is_ending();
     });
+    malloc_trim(0);  // The next stage's blocks seldom fit the gaps that this one leaves.
     comm_.barrier();
   } catch (...) {
     display.clear();

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "morphvq/base/error.hpp"
+#include "morphvq/base/range_check.hpp"
 #include "morphvq/base/spelling.hpp"
 
 namespace morphvq {
@@ -55,11 +56,8 @@ int sample_count(const Settings& s) {
 }
 
 std::vector<std::string> problems(const Settings& s) {
-  std::vector<std::string> found;
-  const auto within = [&](const std::string& name, double value, double low, double high) {
-    if (value >= low && value <= high) return;
-    found.push_back(fmt::format("{} is {}, but must be from {} to {}", name, value, low, high));
-  };
+  RangeCheck within;
+  std::vector<std::string>& found = within.found;
   const auto weights_within = [&](const std::string& table, const FeatureWeights& weights) {
     FeatureWeights::fields(weights, [&](const char* name, double weight) {
       within(table + ".weights." + name, weight, 0, 10);

@@ -7,9 +7,9 @@
 
 #include "model_columns.hpp"
 #include "morphvq/base/error.hpp"
+#include "morphvq/io/text.hpp"
 #include "morphvq/stats/labels.hpp"
 #include "specimen_table.hpp"
-#include "typed_words.hpp"
 
 namespace morphvq {
 namespace {
@@ -175,7 +175,7 @@ void choose_group_by(const SpecimenTable& table, const StudyRequest& request, St
 void caution_on_letter_case(const Study& study, Findings& findings) {
   std::map<std::string, std::set<std::string>> spellings;
   for (const std::string& label : study.columns.at(study.group_by)) {
-    spellings[folded(label)].insert(label);
+    spellings[as_header(label)].insert(label);
   }
   for (const auto& [word, labels] : spellings) {
     if (labels.size() < 2) continue;

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "morphvq/base/error.hpp"
-#include "typed_words.hpp"
+#include "morphvq/io/text.hpp"
 
 namespace morphvq {
 namespace {
@@ -120,7 +120,7 @@ class FormulaParser {
     const std::string_view written = rest_.substr(0, rest_.find_first_of("+*/:()"));
     rest_.remove_prefix(written.size());
     if (without_padding(written).empty()) fail("a name is missing");
-    return folded(written);
+    return as_header(written);
   }
 
   std::string_view text_;

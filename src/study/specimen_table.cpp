@@ -7,14 +7,14 @@
 
 #include "morphvq/base/error.hpp"
 #include "morphvq/io/specimen_names.hpp"
+#include "morphvq/io/text.hpp"
 #include "morphvq/stats/labels.hpp"
-#include "typed_words.hpp"
 
 namespace morphvq {
 namespace {
 
 std::string side_letter(const std::string& written) {
-  const std::string word = folded(written);
+  const std::string word = as_header(written);
   if (word == "l" || word == "left") return "L";
   if (word == "r" || word == "right") return "R";
   return word == "?" || word == "unknown" ? "" : written;
@@ -75,7 +75,7 @@ SpecimenTable::SpecimenTable(const std::optional<std::filesystem::path>& file,
 }
 
 std::string SpecimenTable::find_column(std::string_view option, std::string_view written) const {
-  std::string name = folded(written);
+  std::string name = as_header(written);
   if (groups_.columns.contains(name)) return name;
   if (groups_.table.file.empty()) {
     throw InputError(fmt::format(
@@ -129,7 +129,7 @@ std::vector<std::string> SpecimenTable::accepted_values(std::string_view option,
     const std::size_t before = accepted.size();
     std::copy_if(present.begin(), present.end(), std::back_inserter(accepted),
                  [&](const std::string& value) {
-                   return is_exact ? value == wanted : folded(value) == folded(wanted);
+                   return is_exact ? value == wanted : as_header(value) == as_header(wanted);
                  });
     if (accepted.size() == before) {
       throw InputError(fmt::format("{}: no specimen's {} is \"{}\". Its values are {}.", option,

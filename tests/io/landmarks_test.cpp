@@ -11,6 +11,7 @@
 #include "morphvq/io/semilandmarks.hpp"
 #include "morphvq/io/table.hpp"
 #include "support/input_error.hpp"
+#include "support/landmark_sets.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace morphvq {

@@ -8,6 +8,7 @@
 #include "morphvq/io/groups.hpp"
 #include "morphvq/io/landmarks.hpp"
 #include "support/input_error.hpp"
+#include "support/landmark_sets.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace morphvq {

@@ -8,6 +8,7 @@
 #include "morphvq/io/landmarks.hpp"
 #include "morphvq/io/table.hpp"
 #include "morphvq/mesh/triangle_mesh.hpp"
+#include "support/landmark_sets.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace morphvq {

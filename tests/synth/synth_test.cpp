@@ -13,6 +13,7 @@
 #include "morphvq/mesh/closest_point.hpp"
 #include "morphvq/mesh/geometry.hpp"
 #include "support/input_error.hpp"
+#include "support/landmark_sets.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace morphvq {

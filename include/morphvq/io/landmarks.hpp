@@ -58,10 +58,6 @@ struct LandmarkCollection {
 [[nodiscard]] LandmarkCollection read_landmark_collection(
     const std::vector<std::filesystem::path>& paths);
 
-/// The same as plain sets, each under its likeliest name.
-[[nodiscard]] std::vector<LandmarkSet> read_landmarks(
-    const std::vector<std::filesystem::path>& paths);
-
 /// Writes `specimen,landmark,x,y,z`, and a column `uncertainty` if there is a value for each point
 /// of each set. Atomic.
 void write_landmarks(const std::filesystem::path& file, const std::vector<LandmarkSet>& sets,

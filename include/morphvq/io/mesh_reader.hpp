@@ -1,6 +1,7 @@
 #pragma once
 #include <cstddef>
 #include <filesystem>
+#include <string_view>
 
 #include "morphvq/mesh/triangle_mesh.hpp"
 
@@ -10,7 +11,9 @@ namespace morphvq {
 inline constexpr std::size_t max_mesh_vertices = 100'000'000;
 inline constexpr std::size_t max_mesh_faces = 200'000'000;
 
-/// Whether the name ends in .ply, .stl, .obj, .off, .vtk or .vtp, in any letter case.
+inline constexpr std::string_view readable_formats = "PLY, STL, OBJ, OFF, VTK or VTP";
+
+/// Whether the name ends in one of those, in any letter case.
 [[nodiscard]] bool is_mesh_file(const std::filesystem::path& file);
 
 /// What 3D Slicer's tag SPACE says of a mesh. Slicer takes an untagged one as LPS, and so do we.

@@ -1,5 +1,6 @@
 #pragma once
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -17,6 +18,25 @@ inline constexpr std::string_view utf8_byte_order_mark = "\xEF\xBB\xBF";
   std::string lower(text);
   for (char& c : lower) c = lower_case(c);
   return lower;
+}
+
+[[nodiscard]] inline std::string_view without_padding(std::string_view text) {
+  // The last three are the no-break space, the zero-width space and a stray byte order mark.
+  constexpr std::array<std::string_view, 7> blanks{
+      " ", "\t", "\r", "\n", "\xC2\xA0", "\xE2\x80\x8B", utf8_byte_order_mark};
+  for (std::size_t before = 0; before != text.size();) {
+    before = text.size();
+    for (const std::string_view blank : blanks) {
+      if (text.starts_with(blank)) text.remove_prefix(blank.size());
+      if (text.ends_with(blank)) text.remove_suffix(blank.size());
+    }
+  }
+  return text;
+}
+
+/// As the header of a table is kept.
+[[nodiscard]] inline std::string as_header(std::string_view text) {
+  return lower_case(without_padding(text));
 }
 
 [[nodiscard]] inline bool same_letters(std::string_view a, std::string_view b) {
