@@ -233,9 +233,12 @@ class Search {
         const auto needed =
             hn::And(hn::Gt(gap, done.of(row, column)), hn::Le(gap, wanted.of(row, column)));
         const auto real = hn::FirstN(di, std::min(lanes, columns_.count - column));
-        const auto mask = hn::And(hn::RebindMask(di, needed), real);
-        hn::StoreU(hn::Compress(counting_from(column), mask), di, &chosen[count]);
-        count += static_cast<int>(hn::CountTrue(di, mask));
+        // Highway's Compress() for AVX2 copies a table of 1 KiB at each call.
+        std::array<std::uint8_t, 8> bytes{};
+        hn::StoreMaskBits(di, hn::And(hn::RebindMask(di, needed), real), bytes.data());
+        for (unsigned bits = bytes[0] | bytes[1] << 8U; bits != 0; bits &= bits - 1) {
+          chosen[count++] = column + std::countr_zero(bits);
+        }
       }
       for (int start = 0; start < count; start += leaves_per_key) {
         scan_leaves(row, &chosen[start], std::min(leaves_per_key, count - start));

@@ -15,6 +15,26 @@ Vector salience_of(const SurfaceFields& surface, Index count) {
       .exp();
 }
 
+/// Of the matches from the first rows of `from`. Eigen's norm of a short row is several times
+/// slower.
+Vector squared_lengths(const Matrix& from, const Matrix& to, const Indices& matches) {
+  const Index columns = from.cols();
+  Vector squares(matches.size());
+  for (Index i = 0; i < squares.size(); ++i) {
+    const float* a = &from(i, 0);
+    const float* b = &to(matches[i], 0);
+    Eigen::Array4f sums = Eigen::Array4f::Zero();
+    Index k = 0;
+    for (; k + 4 <= columns; k += 4) {
+      sums += (Eigen::Array4f::Map(a + k) - Eigen::Array4f::Map(b + k)).square();
+    }
+    float sum = sums.sum();
+    for (; k < columns; ++k) sum += (a[k] - b[k]) * (a[k] - b[k]);
+    squares[i] = sum;
+  }
+  return squares;
+}
+
 }  // namespace
 
 Matrix latent_positions(const SurfaceFields& surface, const Deformation& deformation, int count) {
@@ -34,26 +54,23 @@ void add_pull(Matrix& pull, const Matrix& features, const Matrix& partner,
   // Sums of multiples of 2⁻¹⁴ are exact in single precision, so the pulls, and with them the
   // teacher of the network, do not depend on which rank adds which pair.
   constexpr float steps_per_unit = 16384;
-  const auto squared_length = [&](int point, int match) {
-    return (features.row(point) - partner.row(match)).squaredNorm();
-  };
-  float mean_length = 1e-6F;
-  for (int i = 0; i < std::ssize(to_partner); ++i) {
-    mean_length +=
-        std::sqrt(squared_length(i, to_partner[i])) / static_cast<float>(to_partner.size());
-  }
+  const Vector squares = squared_lengths(features, partner, to_partner);
+  const float mean_length = 1e-6F + squares.cwiseSqrt().mean();
   const auto sharpness = static_cast<float>(std::pow(strictness / mean_length, 2));
-  const auto add = [&](int point, int match, float share) {
-    const float weight = share / (1 + sharpness * squared_length(point, match));
+  const auto steps_of = [&](const Vector& squared, float share) -> Vector {
+    return share * steps_per_unit / (1 + sharpness * squared.array());
+  };
+  const auto add = [&](int point, int match, float steps) {
     const Eigen::Array<float, 1, 4> target(partner(match, 0), partner(match, 1), partner(match, 2),
                                            1);
-    pull.block<1, 4>(point, 0).array() +=
-        (weight * steps_per_unit * target).rint() / steps_per_unit;
+    pull.block<1, 4>(point, 0).array() += (steps * target).rint() * (1 / steps_per_unit);
   };
-  const float backward = static_cast<float>(to_partner.size()) /
-                         std::max(1.0F, static_cast<float>(from_partner.size()));
-  for (int i = 0; i < std::ssize(to_partner); ++i) add(i, to_partner[i], 1);
-  for (int j = 0; j < std::ssize(from_partner); ++j) add(from_partner[j], j, backward);
+  const Vector forward = steps_of(squares, 1);
+  const Vector backward = steps_of(squared_lengths(partner, features, from_partner),
+                                   static_cast<float>(to_partner.size()) /
+                                       std::max(1.0F, static_cast<float>(from_partner.size())));
+  for (int i = 0; i < std::ssize(to_partner); ++i) add(i, to_partner[i], forward[i]);
+  for (int j = 0; j < std::ssize(from_partner); ++j) add(from_partner[j], j, backward[j]);
 }
 
 Deformation fit_deformation(const SurfaceFields& surface, const Matrix& pull, int size,
