@@ -5,6 +5,7 @@
 #   jobs/lint.sh src/io tests/io     these folders or files
 #
 # It needs jobs/setup.sh to have run, and its tools: jobs/install.sh jobs/lint-packages.txt
+# With micromamba, it takes clang-tidy from conda-forge, which is twice as fast as Debian's.
 set -euo pipefail
 
 targets=()
@@ -46,10 +47,12 @@ tidy_units() {
 }
 
 tidy() {
-  # The compiler has checked shadowing file by file. One Highway target is as good as four.
-  local source report flags=(-Wno-shadow -Wold-style-cast -UNDEBUG -DHWY_COMPILE_ONLY_STATIC)
+  # The compiler has checked shadowing file by file, and deprecations, which clang also finds in
+  # libstdc++'s own sorts. One Highway target is as good as four.
+  local source report flags=(-Wno-shadow -Wno-deprecated-declarations -Wold-style-cast -UNDEBUG
+    -DHWY_COMPILE_ONLY_STATIC)
   for source in "${@:2}"; do flags+=("-include$PWD/$source"); done
-  report=$(clang-tidy -p build/lint --quiet "${flags[@]/#/--extra-arg=}" "$1" 2>&1) && return
+  report=$("$CLANG_TIDY" -p build/lint --quiet "${flags[@]/#/--extra-arg=}" "$1" 2>&1) && return
   echo "$report"
   return 1
 }
@@ -67,6 +70,13 @@ lint_python() {
     files '\.py$' | xargs $venv/bin/ruff format --check &&
     files '\.py$' | sed '/^tests\//d' | xargs -r $venv/bin/mypy --strict
 }
+
+# From version 22, the checks pass over the libraries' headers.
+if [[ ! -x build/clang-tidy/bin/clang-tidy ]] && command -v micromamba >/dev/null; then
+  micromamba create -qy -p build/clang-tidy -c conda-forge {clang-tools,clang-22}=22.1.0 llvm-openmp
+fi
+export CLANG_TIDY=clang-tidy
+if [[ -x build/clang-tidy/bin/clang-tidy ]]; then CLANG_TIDY=build/clang-tidy/bin/clang-tidy; fi
 
 cmake -B build/lint -G Ninja -DMORPHVQ_UNITY=OFF >/dev/null # A compile command for every file.
 failed=()

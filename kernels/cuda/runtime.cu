@@ -22,7 +22,7 @@ void check(cudaError_t status, const char* file, int line) {
 void allow_all_shared_memory(const void* kernel) {
   static std::mutex mutex;
   static std::unordered_set<const void*> allowed;
-  const std::lock_guard lock(mutex);
+  const std::scoped_lock lock(mutex);
   if (allowed.contains(kernel)) return;
   int ordinal = 0;
   int limit = 0;

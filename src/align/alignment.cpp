@@ -117,6 +117,7 @@ std::vector<Indices> carry_pseudolandmarks(const Communicator& comm,
                                            const Poses& poses, int root) {
   constexpr double beyond_any_distance = 2;
   std::vector<double> lengths;
+  lengths.reserve(pairs.size());
   for (std::size_t e = 0; e < pairs.size(); ++e) {
     lengths.push_back(fits[e].distance +
                       (fits_poses(poses, pairs[e], fits[e]) ? 0 : beyond_any_distance));

@@ -70,6 +70,7 @@ RoughPoses rough_poses(const Communicator& comm, const ShapeTable<OrientedSample
       rough.handed ? hands_from_shapes(pairs, fits, sides, root) : hands_from_sides(sides);
 
   std::vector<RigidFit> chosen;
+  chosen.reserve(pairs.size());
   for (std::size_t e = 0; e < pairs.size(); ++e) {
     chosen.push_back(fits[e].with_mirror(rough.hands.differ(pairs[e])));
   }

@@ -77,6 +77,7 @@ void unify_spellings(std::vector<std::string>& labels) {
 std::vector<std::string> text_column(const Table& table, std::string_view name) {
   const int column = table.column(name);
   std::vector<std::string> values;
+  values.reserve(table.rows.size());
   for (const TableRow& row : table.rows) {
     values.push_back(is_missing(row.cells[column]) ? "" : row.cells[column]);
   }

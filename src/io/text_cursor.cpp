@@ -95,7 +95,7 @@ std::int64_t TextCursor::integer() {
   start_number();
   std::int64_t value = 0;
   const auto [stop, error] = std::from_chars(next_, end_, value);
-  if (error != std::errc{} || !(ends_word(stop) || *stop == '/')) fail_expecting("a whole number");
+  if (error != std::errc{} || (!ends_word(stop) && *stop != '/')) fail_expecting("a whole number");
   if (value < -limit || value > limit) fail_expecting("a smaller count or index");
   next_ = stop;
   while (!ends_word(next_)) ++next_;

@@ -106,6 +106,7 @@ std::vector<LandmarkSet> read_guides(const Communicator& comm,
         files.front().string()));
   }
   std::vector<LandmarkSet> guides;
+  guides.reserve(placement.sets.size());
   for (const PlacedLandmarks& set : placement.sets) {
     guides.push_back({collection.names[set.specimen], pick(given.labels, set.labels), set.points});
   }

@@ -34,6 +34,7 @@ Indices labels_of(const Indices& values) {
 
 Indices crossed(const Indices& first, const Indices& second) {
   std::vector<std::pair<int, int>> pairs;
+  pairs.reserve(first.size());
   for (std::size_t row = 0; row < first.size(); ++row) pairs.emplace_back(first[row], second[row]);
   return labels_of(pairs);
 }

@@ -10,6 +10,7 @@ namespace {
 
 void export_means(const Study& study, const Atlas& atlas, const std::filesystem::path& folder) {
   std::vector<std::string> files;
+  files.reserve(study.groups.size());
   for (const std::string& group : study.groups) files.push_back("group_" + group);
   files = safe_file_stems(files);
   for (std::string& file : files) file += ".ply";

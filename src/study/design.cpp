@@ -162,6 +162,7 @@ void choose_group_by(const SpecimenTable& table, const StudyRequest& request, St
   }
   if (!request.groups) return;
   std::vector<std::string> candidates;
+  candidates.reserve(study.model.size() + table.columns().size());
   for (const ModelTerm& term : study.model) candidates.push_back(term.variables.back());
   candidates.insert(candidates.end(), table.columns().begin(), table.columns().end());
   study.group_by = likely_grouping(table, candidates, study);

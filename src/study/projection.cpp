@@ -30,6 +30,7 @@ Cell group_cell(const Study& study, int member) {
 
 void note_newcomer_sizes(const Study& members, std::vector<Newcomer>& newcomers) {
   std::vector<double> sizes;
+  sizes.reserve(members.summaries.size() + newcomers.size());
   for (const SpecimenSummary& summary : members.summaries) sizes.push_back(std::sqrt(summary.area));
   for (const Newcomer& newcomer : newcomers) sizes.push_back(std::sqrt(newcomer.summary.area));
   const std::vector<std::string> remarks = size_remarks(sizes);

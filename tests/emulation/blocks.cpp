@@ -196,6 +196,7 @@ void run_grid(const cudaLaunchConfig_t& config, const std::function<void()>& thr
   std::iota(blocks.begin(), blocks.end(), 0);
   std::shuffle(blocks.begin(), blocks.end(), scheduler.random);
   // This is every kernel's static shared memory: too much to poison again for each block.
+  // NOLINTNEXTLINE(clang-analyzer-security.PointerSub): the linker puts both around one section.
   fill_with_poison(static_shared_begin, &static_shared_end[0] - &static_shared_begin[0]);
   const std::size_t used = (config.dynamicSmemBytes + 3) / 4 * 4;
   constexpr std::size_t margin = sizeof(shared_arena) - max_shared_bytes;

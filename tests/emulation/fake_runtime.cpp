@@ -28,7 +28,7 @@ thread_local int current_gpu = 0;
 std::map<const void*, std::size_t> dynamic_shared_limits;
 
 bool within_limits(const cudaLaunchConfig_t& config, const void* kernel) {
-  const std::lock_guard lock(gpu_lock);
+  const std::scoped_lock lock(gpu_lock);
   const dim3 grid = config.gridDim;
   const dim3 block = config.blockDim;
   const std::size_t threads = std::size_t{block.x} * block.y * block.z;
@@ -129,7 +129,7 @@ cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute
       std::cmp_greater(value, max_shared_bytes)) {
     return cudaErrorInvalidValue;
   }
-  const std::lock_guard lock(gpu_lock);
+  const std::scoped_lock lock(gpu_lock);
   dynamic_shared_limits[kernel] = value;
   return cudaSuccess;
 }
@@ -142,7 +142,7 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   const cudaError_t status = machine.has_crashed ? cudaErrorIllegalAddress : cudaSuccess;
   if (stream->work.empty()) return status;
-  const std::lock_guard lock(gpu_lock);
+  const std::scoped_lock lock(gpu_lock);
   const MemoryAccess access;
   for (const auto& work : std::exchange(stream->work, {})) work();
   return status;
@@ -172,7 +172,7 @@ cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t /*pool*/, cudaMemPoolAttr /*at
 }
 
 cudaError_t cudaMemGetInfo(std::size_t* free_bytes, std::size_t* total_bytes) {
-  const std::lock_guard lock(gpu_lock);
+  const std::scoped_lock lock(gpu_lock);
   *free_bytes = unreserved_bytes();
   *total_bytes = memory_bytes;
   return cudaSuccess;
@@ -189,7 +189,7 @@ cudaError_t cudaFreeHost(void* memory) {
 }
 
 cudaError_t cudaMallocAsync(void** memory, std::size_t bytes, cudaStream_t stream) {
-  const std::lock_guard lock(gpu_lock);
+  const std::scoped_lock lock(gpu_lock);
   *memory = reserve_memory(bytes);
   if (*memory == nullptr) return cudaErrorMemoryAllocation;
   enqueue(stream, [allocation = *memory] { commit_memory(allocation); });
