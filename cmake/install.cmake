@@ -6,7 +6,8 @@ set_target_properties(morphvq PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS morphvq)
 install(FILES README.md CHANGELOG.md CITATION.cff LICENSE NOTICES.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
-install(DIRECTORY jobs TYPE DOC FILES_MATCHING PATTERN "slurm*" PATTERN environment.yml)
+install(DIRECTORY jobs TYPE DOC USE_SOURCE_PERMISSIONS
+        FILES_MATCHING REGEX "/jobs/slurm/" PATTERN environment.yml)
 # The terms of the libraries that are compiled in, as the build machine's Debian states them.
 foreach(package libcli11-dev libeigen3-dev libfmt-dev libhwy-dev libtomlplusplus-dev nlohmann-json3-dev)
   install(FILES /usr/share/doc/${package}/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences

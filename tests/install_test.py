@@ -74,6 +74,9 @@ class Installed(unittest.TestCase):
         bump = self.row("heat_maps.csv", map="gamma against alpha: in and out")
         self.assertTrue(0 < float(bump["percent_of_surface"]) < 5)
 
+    def test_the_slurm_scripts_are_installed_ready_to_run(self):
+        self.assertTrue(os.access(self.prefix / "share/doc/morphvq/jobs/slurm/cpu.sh", os.X_OK))
+
     def test_the_report_and_the_installed_notices_carry_the_licence_of_three_js(self):
         notices = (self.prefix / "share/doc/morphvq/NOTICES.md").read_text()
         licence = re.search(r"```text\n(Copyright .*three\.js.*?)```", notices, flags=re.DOTALL)[1]
