@@ -147,7 +147,7 @@ void StageLog::run(const std::string& stage, const std::function<void(const Prog
       if (comm_.is_root()) display.show(share);
       if (share < 1) throw_if_job_is_ending();
     });
-    malloc_trim(0);  // The next stage's blocks seldom fit the gaps that this one leaves.
+    malloc_trim(0);  // Or the heap would keep the largest stage's memory to the end.
     comm_.barrier();
   } catch (...) {
     display.clear();

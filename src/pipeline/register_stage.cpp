@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "morphvq/parallel/threads.hpp"
 #include "morphvq/pipeline/stages.hpp"
 
@@ -10,15 +12,20 @@ void register_stage(const Job& job, RunState& state, const Progress& progress) {
 }
 
 void reregister_stage(const Job& job, RunState& state, const Progress& progress) {
-  const RegistrationSettings& settings = job.settings.registration;
   const Indices owned = job.owned();
   ShapeTable<SurfaceFields> described(job.size());
   parallel_for(owned.size(), [&](int i) {
     const TriangleMesh mesh = load_posed_surface(job, state, owned[i]).mesh;
-    described[owned[i]] = load_fields(job, state, owned[i], mesh).first(settings.samples);
+    described[owned[i]] = load_fields(job, state, owned[i], mesh).first(sample_count(job.settings));
+    // This is a large run's peak of memory, so ZoomOut's rows of the basis are not held twice.
+    state.samples[owned[i]].basis = {};
   });
-  state.deformations = register_jointly(job.comm, job.device, described, settings,
+  state.deformations = register_jointly(job.comm, job.device, described, job.settings.registration,
                                         job.settings.seed, progress, StageSavePoints(job));
+  parallel_for(owned.size(), [&](int i) {
+    SurfaceFields& samples = state.samples[owned[i]];
+    samples.basis = std::exchange(described[owned[i]], {}).first(samples.size()).basis;
+  });
 }
 
 }  // namespace morphvq
