@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "morphvq/analysis/landmark_disputes.hpp"
+#include "morphvq/io/specimen_names.hpp"
 #include "morphvq/latent/frozen_panel.hpp"
 #include "morphvq/parallel/shared_errors.hpp"
 #include "morphvq/parallel/threads.hpp"
@@ -33,6 +34,27 @@ void refuse_open_disputes(const std::vector<LandmarkDispute>& disputes,
       "the templates contradict each other, and there is no telling which is wrong. Compared with "
       "the rest:\n  {}\n  Correct the one that is wrong, or add a template to settle it.",
       fmt::join(open, "\n  ")));
+}
+
+bool is_flagged(const Store& analysis, int specimen) {
+  return analysis.read<bool>(specimen_path(specimen, "summary/flagged"));
+}
+
+void add_cautions(const Store& analysis, const std::vector<std::string>& names,
+                  const LandmarkCollection& given, Templates& templates) {
+  std::vector<std::string> flagged;
+  std::vector<std::string> unplaced = given.labels;
+  for (const PlacedLandmarks& set : templates.placed) {
+    if (is_flagged(analysis, set.specimen)) flagged.push_back(names[set.specimen]);
+    for (const int label : set.labels) std::erase(unplaced, given.labels[label]);
+  }
+  const auto caution = [&](std::string_view sentence, const std::vector<std::string>& subjects) {
+    if (subjects.empty()) return;
+    templates.cautions.push_back(fmt::format("{}: {}.", sentence, some_names(subjects)));
+  };
+  caution("These files hold no landmarks", given.passed_over);
+  caution("No template has these landmarks, so they are left out", unplaced);
+  caution("These templates are flagged in the run's specimens.csv, and may mislead", flagged);
 }
 
 void keep_given_points(const PlacedLandmarks& given, CarriedLandmarks& carried) {
@@ -69,12 +91,13 @@ Templates check_templates(const Communicator& comm, kernels::Device& device, con
   for (const LandmarkDispute& dispute : disputes) {
     const int specimen = placement.sets[dispute.set].specimen;
     templates.cautions.push_back(fmt::format(
-        "The template {} is left out: {}. Its own landmarks in the result come from the others.",
+        "The template {} is left out: {}. All landmarks in the result come from the others.",
         names[specimen], dispute.describe(given.labels)));
     const auto is_disputed = [&](const auto& set) { return set.specimen == specimen; };
     std::erase_if(templates.placed, is_disputed);
     std::erase_if(templates.embedded, is_disputed);
   }
+  add_cautions(analysis, names, given, templates);
   return templates;
 }
 
@@ -130,7 +153,7 @@ Indices flagged_specimens(const Store& analysis) {
   const auto count = std::ssize(analysed_names(analysis));
   Indices flagged;
   for (int i = 0; i < count; ++i) {
-    if (analysis.read<bool>(specimen_path(i, "summary/flagged"))) flagged.push_back(i);
+    if (is_flagged(analysis, i)) flagged.push_back(i);
   }
   return flagged;
 }

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <memory>
 #include <string>
 
@@ -8,9 +7,11 @@
 #include "morphvq/analysis/landmark_templates.hpp"
 #include "morphvq/io/file_bytes.hpp"
 #include "morphvq/io/landmark_writers.hpp"
+#include "morphvq/io/specimen_names.hpp"
 #include "morphvq/parallel/shared_errors.hpp"
 #include "morphvq/parallel/threads.hpp"
-#include "morphvq/study/findings.hpp"
+#include "morphvq/pipeline/result_parts.hpp"
+#include "morphvq/stats/labels.hpp"
 
 namespace morphvq {
 namespace {
@@ -46,8 +47,14 @@ struct LandmarkOutputs {
     }
   }
 
-  /// Only a table that this command wrote has uncertainties.
+  /// Only a table that morphvq wrote has uncertainties.
   void refuse_files_in_the_way() const {
+    if (ResultParts(folder).was_written(projection_part)) {
+      throw InputError(fmt::format(
+          "{} holds a projection, whose landmarks have the same file names. Choose another folder "
+          "with -o.",
+          folder.string()));
+    }
     if (std::filesystem::exists(table()) &&
         read_bytes(table()).starts_with("specimen,landmark,x,y,z,uncertainty"))
       return;
@@ -75,24 +82,6 @@ struct LandmarkOutputs {
   }
 };
 
-void caution_about(std::string_view sentence, const std::vector<std::string>& subjects) {
-  if (!subjects.empty()) fmt::print(stderr, "{}: {}.\n", sentence, some_names(subjects));
-}
-
-void point_out_flagged(const Store& analysis, const std::vector<std::string>& names,
-                       const Templates& templates) {
-  std::vector<std::string> flagged_templates;
-  std::vector<std::string> flagged_targets;
-  for (const int specimen : flagged_specimens(analysis)) {
-    const bool is_template = std::any_of(templates.placed.begin(), templates.placed.end(),
-                                         [&](const auto& set) { return set.specimen == specimen; });
-    (is_template ? flagged_templates : flagged_targets).push_back(names[specimen]);
-  }
-  caution_about("These templates are flagged in specimens.csv, and may mislead", flagged_templates);
-  caution_about("These specimens are flagged in specimens.csv, so check their landmarks",
-                flagged_targets);
-}
-
 void carry_templates(const Communicator& comm, const LandmarksOptions& options,
                      const Store& analysis, const std::vector<std::string>& names) {
   const LandmarkOutputs outputs{options.output};
@@ -107,19 +96,15 @@ void carry_templates(const Communicator& comm, const LandmarksOptions& options,
   const std::vector<CarriedLandmarks> carried = carry_to_all(comm, device, analysis, templates);
   if (!comm.is_root()) return;
 
-  std::vector<std::string> labels;
-  std::vector<std::string> unplaced;
-  const Indices& placed = carried.front().labels;
-  for (int label = 0; label < std::ssize(given.labels); ++label) {
-    const bool is_placed = std::binary_search(placed.begin(), placed.end(), label);
-    (is_placed ? labels : unplaced).push_back(given.labels[label]);
-  }
+  const std::vector<std::string> labels = pick(given.labels, carried.front().labels);
   outputs.write(names, labels, carried);
   fmt::print(stderr, "Device: {}\n", device.name());
-  caution_about("These files hold no landmarks", given.passed_over);
   for (const std::string& caution : templates.cautions) fmt::print(stderr, "{}\n", caution);
-  caution_about("No template has these landmarks, so they are left out", unplaced);
-  point_out_flagged(analysis, names, templates);
+  if (const Indices flagged = flagged_specimens(analysis); !flagged.empty()) {
+    fmt::print(stderr,
+               "These specimens are flagged in specimens.csv, so check their landmarks: {}.\n",
+               some_names(pick(names, flagged)));
+  }
   fmt::print(stderr, "{} landmarks on each of {} specimens are in {}\n", labels.size(),
              names.size(), outputs.table().string());
 }

@@ -1,5 +1,7 @@
 #include "morphvq/io/specimen_names.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "folded_text.hpp"
@@ -51,6 +53,25 @@ std::optional<int> find_specimen(const std::vector<std::string>& names, std::str
     alike = i;
   }
   return alike;
+}
+
+std::optional<int> specimen_of_row(const std::vector<std::string>& names,
+                                   const std::vector<std::string>& others,
+                                   const std::vector<std::string>& rows, std::size_t row) {
+  const std::optional<int> found = find_specimen(names, rows[row]);
+  if (!found || names[*found] == rows[row]) return found;
+  const bool is_anothers =
+      std::ranges::count(others, rows[row]) > 0 && std::ranges::count(rows, names[*found]) > 0;
+  return is_anothers ? std::nullopt : found;
+}
+
+std::string some_names(const std::vector<std::string>& names) {
+  constexpr std::ptrdiff_t most_named = 5;
+  const std::ptrdiff_t count = std::ssize(names);
+  if (count < 2) return count == 0 ? "" : names.front();
+  const std::ptrdiff_t listed = std::min(count - 1, most_named);
+  return fmt::format("{} and {}", fmt::join(names.begin(), names.begin() + listed, ", "),
+                     listed == count - 1 ? names.back() : fmt::format("{} more", count - listed));
 }
 
 }  // namespace morphvq

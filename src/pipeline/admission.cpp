@@ -39,10 +39,18 @@ Side side_of_common_frame(const Job& job, const RunState& state) {
   return votes_for_left > 0 ? Side::left : Side::right;
 }
 
-/// The rows nearest to `row`, the nearest first.
-Indices most_alike(const Matrix& rows, const Vector& row, std::size_t count) {
+/// Those that are not flagged, or else all. Strays among them would vouch for a new one.
+Indices sound_members(const Store& analysis) {
+  const auto flagged = analysis.read<Indices>("projection/members/flagged");
+  Indices sound = first_indices(std::ssize(flagged));
+  if (std::ranges::count(flagged, 0) > 0)
+    std::erase_if(sound, [&](int i) { return flagged[i] != 0; });
+  return sound;
+}
+
+/// The members in `order` whose rows are nearest to `row`, the nearest first.
+Indices most_alike(Indices order, const Matrix& rows, const Vector& row, std::size_t count) {
   const Vector squares = (rows.rowwise() - row.transpose()).rowwise().squaredNorm();
-  Indices order = first_indices(rows.rows());
   std::ranges::stable_sort(order, {}, [&](int member) { return squares[member]; });
   order.resize(std::min(count, order.size()));
   return order;
@@ -102,12 +110,14 @@ struct Doorkeeper {
   const std::vector<OrientedSamples>& central;
   Admission admission = analysis.read<Admission>("projection/admission");
   std::vector<std::string> names = analysis.read<std::vector<std::string>>("input/names");
+  Indices sound = sound_members(analysis);
 
   /// The panel may lack its relatives, which the spectrum finds in any pose.
   [[nodiscard]] std::vector<OrientedSamples> references_for(int shape) const {
     constexpr std::size_t relatives = 4;
     const Vector spectrum = low_spectrum(basis_checkpoint(job, shape).load().values);
-    auto others = member_vertices(analysis, most_alike(admission.spectra, spectrum, relatives));
+    auto others =
+        member_vertices(analysis, most_alike(sound, admission.spectra, spectrum, relatives));
     others.insert(others.end(), central.begin(), central.end());
     return others;
   }
@@ -116,8 +126,8 @@ struct Doorkeeper {
                                    Settling settling) const {
     constexpr std::size_t neighbour_count = 10;
     const Indices neighbours =
-        most_alike(admission.signatures, posed_signature(turned_samples(samples, start).positions),
-                   neighbour_count);
+        most_alike(sound, admission.signatures,
+                   posed_signature(turned_samples(samples, start).positions), neighbour_count);
     const std::vector<OrientedSamples> others = member_vertices(analysis, neighbours);
     const SettledPose pose =
         settling == Settling::refine

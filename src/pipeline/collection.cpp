@@ -4,13 +4,14 @@
 #include <xxhash.h>
 
 #include <algorithm>
-#include <cctype>
+#include <iterator>
 #include <utility>
 
 #include "morphvq/io/groups.hpp"
 #include "morphvq/io/mesh_files.hpp"
 #include "morphvq/io/mesh_reader.hpp"
 #include "morphvq/io/specimen_names.hpp"
+#include "morphvq/io/text.hpp"
 #include "morphvq/mesh/repair.hpp"
 #include "morphvq/parallel/shape_exchange.hpp"
 #include "morphvq/parallel/shared_errors.hpp"
@@ -36,62 +37,12 @@ std::string check_mesh(const std::string& file) {
   return checksum(checksum_of(mesh.vertices) + checksum_of(mesh.faces));
 }
 
-std::optional<Side> parse_side(std::string word) {
-  std::transform(word.begin(), word.end(), word.begin(),
-                 [](unsigned char letter) { return std::tolower(letter); });
+std::optional<Side> parse_side(std::string_view written) {
+  const std::string word = lower_case(written);
   if (word == "l" || word == "left") return Side::left;
   if (word == "r" || word == "right") return Side::right;
   if (word.empty() || word == "?" || word == "unknown") return Side::unknown;
   return std::nullopt;
-}
-
-void remark_on(const std::vector<std::string>& names, const std::string& what,
-               Collection& collection) {
-  constexpr std::ptrdiff_t most_named = 5;
-  if (names.empty()) return;
-  collection.remarks.push_back(fmt::format(
-      "{} ({}): {}{}", what, names.size(),
-      fmt::join(names.begin(), names.begin() + std::min(most_named, std::ssize(names)), ", "),
-      std::ssize(names) > most_named ? ", …" : ""));
-}
-
-void join_groups(const std::filesystem::path& file, Collection& collection,
-                 std::vector<std::string>& problems) {
-  const Groups groups = read_groups(file);
-  const auto value = [&](const char* column, std::size_t row) {
-    return groups.columns.contains(column) ? groups.columns.at(column)[row] : std::string();
-  };
-  std::vector<bool> has_row(collection.size(), false);
-  const std::vector<std::string> excluded = collection.excluded_names();
-  std::vector<std::string> without_mesh;
-  for (std::size_t row = 0; row < groups.specimens.size(); ++row) {
-    const std::string& name = groups.specimens[row];
-    const std::optional<int> shape = find_specimen(collection.names, name);
-    if (!shape) {
-      if (!find_specimen(excluded, name)) without_mesh.push_back(name);
-      continue;
-    }
-    if (has_row[*shape]) {
-      problems.push_back(fmt::format("{}: two rows name the specimen {}. Remove one.",
-                                     file.string(), collection.names[*shape]));
-    }
-    has_row[*shape] = true;
-    if (const std::optional<Side> side = parse_side(value("side", row))) {
-      collection.sides[*shape] = *side;
-    } else {
-      problems.push_back(fmt::format("{}: the side of {} is \"{}\". Write L, R or nothing.",
-                                     file.string(), name, value("side", row)));
-    }
-    if (const std::string scale = value("scale", row); !scale.empty()) {
-      collection.millimetres_per_unit[*shape] = std::stod(scale);
-    }
-  }
-  std::vector<std::string> without_row;
-  for (int shape = 0; shape < collection.size(); ++shape) {
-    if (!has_row[shape]) without_row.push_back(collection.names[shape]);
-  }
-  remark_on(without_mesh, fmt::format("Rows of {} without a mesh", file.string()), collection);
-  remark_on(without_row, fmt::format("Meshes without a row in {}", file.string()), collection);
 }
 
 std::vector<std::string> stems_of(const std::vector<std::string>& files) {
@@ -153,6 +104,51 @@ std::string checksum(std::string_view bytes) {
   return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
+std::vector<std::string> join_groups(const Groups& groups, const RowOwner& owner_of_row,
+                                     Collection& collection) {
+  const std::string file = groups.table.file.string();
+  const auto value = [&](const char* column, std::size_t row) {
+    return groups.columns.contains(column) ? groups.columns.at(column)[row] : std::string();
+  };
+  std::vector<bool> has_row(collection.size(), false);
+  const std::vector<std::string> excluded = collection.excluded_names();
+  std::vector<std::string> without_mesh;
+  std::vector<std::string> problems;
+  for (std::size_t row = 0; row < groups.specimens.size(); ++row) {
+    const std::string& name = groups.specimens[row];
+    const std::optional<int> shape = owner_of_row(row);
+    if (!shape) {
+      if (!find_specimen(excluded, name)) without_mesh.push_back(name);
+      continue;
+    }
+    if (has_row[*shape]) {
+      problems.push_back(fmt::format("{}: two rows name the specimen {}. Remove one.", file,
+                                     collection.names[*shape]));
+    }
+    has_row[*shape] = true;
+    if (const std::optional<Side> side = parse_side(value("side", row))) {
+      collection.sides[*shape] = *side;
+    } else {
+      problems.push_back(fmt::format("{}: the side of {} is \"{}\". Write L, R or nothing.", file,
+                                     name, value("side", row)));
+    }
+    if (const std::string scale = value("scale", row); !scale.empty()) {
+      collection.millimetres_per_unit[*shape] = std::stod(scale);
+    }
+  }
+  std::vector<std::string> without_row;
+  for (int shape = 0; shape < collection.size(); ++shape) {
+    if (!has_row[shape]) without_row.push_back(collection.names[shape]);
+  }
+  const auto remark_on = [&](const std::vector<std::string>& names, const std::string& what) {
+    if (names.empty()) return;
+    collection.remarks.push_back(fmt::format("{} ({}): {}", what, names.size(), some_names(names)));
+  };
+  remark_on(without_mesh, fmt::format("Rows of {} without a mesh", file));
+  remark_on(without_row, "Meshes without a row in " + file);
+  return problems;
+}
+
 Collection list_collection(const Communicator& comm,
                            const std::vector<std::filesystem::path>& inputs,
                            const std::optional<std::filesystem::path>& groups,
@@ -168,8 +164,14 @@ Collection list_collection(const Communicator& comm,
   collection.names = stems_of(collection.files);
   collection.sides.resize(collection.size(), Side::unknown);
   collection.millimetres_per_unit.resize(collection.size());
+  if (!groups) return collection;
   try {
-    if (groups) join_groups(*groups, collection, problems);
+    const Groups table = read_groups(*groups);
+    const std::vector<std::string> left_out = collection.excluded_names();
+    const auto owner_of_row = [&](std::size_t row) {
+      return specimen_of_row(collection.names, left_out, table.specimens, row);
+    };
+    std::ranges::move(join_groups(table, owner_of_row, collection), std::back_inserter(problems));
   } catch (const InputError& error) {
     problems.emplace_back(error.what());
   }

@@ -45,8 +45,8 @@ Eigenbasis basis_of(const Job& job, int shape) {
     return eigenbasis(mesh, job.settings.eigenpairs);
   } catch (const std::exception& error) {
     throw std::runtime_error(
-        fmt::format("{}: {}. Look at it with `morphvq inspect`, and mend it or leave it out: the "
-                    "work on the others is kept.",
+        fmt::format("{}: {}. Look at it with `morphvq inspect`, and mend it or leave it out: a run "
+                    "keeps its work on the others.",
                     job.collection.files[shape], error.what()));
   }
 }

@@ -54,6 +54,22 @@ void refuse_harmful_output(const ProjectRequest& request, std::vector<fs::path> 
   }
 }
 
+/// A projection replaces the earlier one whole.
+void refuse_to_drop_specimens(const fs::path& output, const Collection& newcomers) {
+  if (!fs::exists(output / "specimens.csv")) return;
+  const Table earlier = read_table(output / "specimens.csv", {"specimen"});
+  std::vector<std::string> dropped;
+  for (const TableRow& row : earlier.rows) {
+    const std::string& name = row.cells[earlier.column("specimen")];
+    if (!find_specimen(newcomers.names, name)) dropped.push_back(name);
+  }
+  if (dropped.empty()) return;
+  throw InputError(fmt::format(
+      "{} holds the results for {}, which would be lost. Project those meshes again with the new "
+      "ones, or choose another folder with -o. No files were changed.",
+      output.string(), some_names(dropped)));
+}
+
 Settings settings_for_projecting(const Store& analysis, const fs::path& run) {
   Settings settings =
       parse_settings(analysis.read<std::string>("settings"), analysis_file(run).string());
@@ -74,14 +90,15 @@ Settings settings_for_projecting(const Store& analysis, const fs::path& run) {
 
 /// A table of new specimens may have a member's name or two in it, but could not make two groups.
 bool describes_members(const Groups& table, const std::vector<std::string>& members) {
-  constexpr int fewest_in_two_groups = 4;
+  constexpr std::size_t fewest_in_two_groups = 4;
+  const std::size_t enough = std::min(fewest_in_two_groups, members.size());
   const auto could_be_groups = [](const auto& column) {
     return column.first != "side" && column.first != "scale";
   };
   if (std::ranges::none_of(table.columns, could_be_groups)) return false;
-  int named = 0;
+  std::size_t named = 0;
   for (const std::string& name : table.specimens) {
-    if (find_specimen(members, name) && ++named == fewest_in_two_groups) return true;
+    if (find_specimen(members, name) && ++named == enough) return true;
   }
   return false;
 }
@@ -100,14 +117,30 @@ StudyRequest members_request(const ProjectRequest& request, const InputRecord& m
   return study;
 }
 
-/// In the members' table, a member's row says nothing of another mesh of its name.
-void forget_rows_of_namesakes(const InputRecord& members, Collection& newcomers) {
-  for (int shape = 0; shape < newcomers.size(); ++shape) {
-    const std::optional<int> member = find_specimen(members.names, newcomers.names[shape]);
-    if (!member || members.checksums[*member] == newcomers.checksums[shape]) continue;
-    newcomers.sides[shape] = Side::unknown;
-    newcomers.millimetres_per_unit[shape].reset();
+/// Gives the new specimens their sides and scales, and returns the cautions. In the members' table,
+/// a member's row says nothing of another mesh of its name.
+std::vector<std::string> describe_newcomers(const fs::path& file, bool is_of_members,
+                                            const InputRecord& members, Collection& newcomers) {
+  const Groups table = read_groups(file);
+  bool names_a_newcomer = false;
+  const auto owner_of_row = [&](std::size_t row) -> std::optional<int> {
+    const auto shape = specimen_of_row(newcomers.names, members.names, table.specimens, row);
+    names_a_newcomer |= shape.has_value();
+    if (!shape || !is_of_members) return shape;
+    const auto member = specimen_of_row(members.names, newcomers.names, table.specimens, row);
+    if (member && members.checksums[*member] != newcomers.checksums[*shape]) return std::nullopt;
+    return shape;
+  };
+  const std::vector<std::string> problems = join_groups(table, owner_of_row, newcomers);
+  if (!problems.empty()) throw InputError(fmt::format("{}", fmt::join(problems, "\n  ")));
+  if (is_of_members) return {};
+  if (!names_a_newcomer) {
+    throw InputError(fmt::format(
+        "{} names no new specimen, and is not a table of the members' groups either. The column "
+        "specimen must hold the names of the mesh files: {}.",
+        file.string(), some_names(newcomers.names)));
   }
+  return newcomers.remarks;
 }
 
 }  // namespace
@@ -129,10 +162,13 @@ ProjectInput check_project_input(const Communicator& comm, kernels::Device& devi
     if (comm.is_root()) refuse_harmful_output(request, landmarks.files);
   });
   ProjectInput input = std::move(opened.value());
-  const auto& table = request.groups ? request.groups : study.groups;
-  input.newcomers = check_collection(comm, request.inputs, table, {}, progress, 1);
-  if (table == study.groups) forget_rows_of_namesakes(members, input.newcomers);
+  input.newcomers = check_collection(comm, request.inputs, std::nullopt, {}, progress, 1);
   share_input_errors(comm, [&] {
+    if (comm.is_root()) refuse_to_drop_specimens(request.output, input.newcomers);
+    if (const auto& table = request.groups ? request.groups : study.groups) {
+      input.findings.cautions =
+          describe_newcomers(*table, table == study.groups, members, input.newcomers);
+    }
     input.members = load_members(input.analysis, study, input.newcomers.names, input.findings);
   });
   if (!request.templates.empty()) {

@@ -10,9 +10,6 @@
 
 namespace morphvq {
 
-/// The part of ResultParts that `project` writes.
-inline constexpr const char* projection_part = "projection";
-
 struct ProjectInput {
   Store analysis;
   Settings settings;  ///< The run's.

@@ -58,6 +58,17 @@ class SameFiles {
   std::set<Identity> identities_;
 };
 
+/// A subfolder may be the user's link to another file system.
+void move_into_place(const fs::path& from, const fs::path& to) {
+  std::error_code error;
+  fs::rename(from, to, error);
+  if (!error) return;
+  if (error != std::errc::cross_device_link) fail_to_write(to, error.value());
+  write_atomically(to, [&](const fs::path& aside) {
+    fs::copy_file(from, aside, fs::copy_options::overwrite_existing);
+  });
+}
+
 }  // namespace
 
 fs::path ResultParts::aside(const std::string& part) const { return folder_ / ".new" / part; }
@@ -126,7 +137,7 @@ void ResultParts::publish(const std::vector<std::string>& parts,
     for (const fs::path& name : listed(part)) {
       if (inputs.contains(folder_ / name)) continue;
       fs::create_directories((folder_ / name).parent_path());
-      fs::rename(aside(part) / name, folder_ / name);
+      move_into_place(aside(part) / name, folder_ / name);
     }
     fs::remove_all(aside(part));
   }

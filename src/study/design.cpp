@@ -81,7 +81,8 @@ void choose_specimens(const SpecimenTable& table, const StudyRequest& request, S
   }
   if (!removed.empty()) {
     findings.cautions.push_back(fmt::format(
-        "Flagged specimens are left out of the statistics ({}): {}. --include-flagged keeps them.",
+        "Flagged specimens are left out of the statistics ({}): {}. `stats --include-flagged` "
+        "keeps them.",
         removed.size(), some_names(pick(study.names, {removed.begin(), removed.end()}))));
   }
   count_duplicates_once(study, findings);

@@ -22,5 +22,7 @@ void design_study(const StudyRequest& request, const std::vector<std::string>& e
 [[nodiscard]] double size_in_file_units(const Store& analysis, int specimen);
 /// From the column `scale`; 1 where that is empty or absent.
 [[nodiscard]] double millimetres_per_unit(const Study& study, int specimen);
+/// Why the studied specimens' centroid sizes cannot be compared, with the remedy; or nothing.
+[[nodiscard]] std::string find_size_problem(const Study& study);
 
 }  // namespace morphvq

@@ -28,15 +28,6 @@ void write_cells(const std::filesystem::path& folder, const ResultTable& table) 
 
 }  // namespace
 
-std::string some_names(const std::vector<std::string>& names) {
-  constexpr std::ptrdiff_t most_named = 5;
-  const std::ptrdiff_t count = std::ssize(names);
-  if (count < 2) return count == 0 ? "" : names.front();
-  const std::ptrdiff_t listed = std::min(count - 1, most_named);
-  return fmt::format("{} and {}", fmt::join(names.begin(), names.begin() + listed, ", "),
-                     listed == count - 1 ? names.back() : fmt::format("{} more", count - listed));
-}
-
 void write_scores(const std::filesystem::path& folder, const ScoreTable& table,
                   const Communicator& comm) {
   const Matrix& scores = table.scores;

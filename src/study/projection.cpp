@@ -172,13 +172,14 @@ ResultTable nearest_table(const Study& study, const std::vector<Newcomer>& newco
   ResultTable table{"nearest.csv",
                     "Nearest members",
                     fmt::format("By their distance in the {} variables.", kind),
-                    {"specimen", "rank", "member", "group", "distance"},
+                    {"specimen", "rank", "member", "group", "distance", "status"},
                     {}};
   for (std::size_t i = 0; i < newcomers.size(); ++i) {
     double rank = 0;
     for (const auto& [member, distance] : places.neighbours[i]) {
-      table.rows.push_back(
-          {newcomers[i].name, ++rank, study.names[member], group_cell(study, member), distance});
+      table.rows.push_back({newcomers[i].name, ++rank, study.names[member],
+                            group_cell(study, member), distance,
+                            study.summaries[member].flagged ? "flagged" : "ok"});
     }
   }
   return table;
@@ -190,7 +191,8 @@ std::string newcomer_headline(const Study& study, const Newcomer& newcomer,
     return fmt::format("{} is flagged, and is given no group: {}.", newcomer.name,
                        fmt::join(newcomer.summary.notes, "; "));
   }
-  const std::string lies = "lies nearest to " + study.names[nearest];
+  const std::string lies = "lies nearest to " + study.names[nearest] +
+                           (study.summaries[nearest].flagged ? ", which is flagged" : "");
   if (chances.empty()) return fmt::format("{} {}.", newcomer.name, lies);
   const GroupChance& best = chances.front();
   return fmt::format("{} is most like {} (probability {:.3g}, typicality {:.2g}), and {}.",
@@ -206,6 +208,19 @@ void append_newcomer(const Newcomer& newcomer, Study& study) {
   for (auto& column : study.columns) column.second.emplace_back();
 }
 
+std::string joint_size_problem(const Study& members, const std::vector<Newcomer>& newcomers) {
+  if (std::string problem = find_size_problem(members); !problem.empty()) return problem;
+  const auto scales = members.columns.find("scale");
+  const bool members_have_scales =
+      scales != members.columns.end() && !scales->second[members.studied.front()].empty();
+  const auto is_unlike = [&](const Newcomer& newcomer) {
+    return newcomer.millimetres_per_unit.has_value() != members_have_scales;
+  };
+  if (std::ranges::none_of(newcomers, is_unlike)) return "";
+  return "only some of the members and new specimens have a scale. Give all their millimetres per "
+         "file unit with --groups.";
+}
+
 }  // namespace
 
 Projection project_newcomers(const Store& analysis, Study members, std::vector<Newcomer> newcomers,
@@ -214,6 +229,7 @@ Projection project_newcomers(const Store& analysis, Study members, std::vector<N
   Projection projection{std::move(members), first_new, kind, {}, std::move(findings)};
   Study& study = projection.study;
   NewcomerPlaces places = place_newcomers(analysis, newcomers, kind, projection);
+  study.size_problem = joint_size_problem(study, newcomers);
   note_newcomer_sizes(study, newcomers);
   judge_assignments(study, places.groups, newcomers, projection.findings.cautions);
 

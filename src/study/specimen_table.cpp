@@ -39,13 +39,14 @@ SpecimenTable::SpecimenTable(const std::optional<std::filesystem::path>& file,
                std::back_inserter(columns_),
                [&](const std::string& name) { return groups_.columns.contains(name); });
 
-  std::vector<std::string> known = names;
-  known.insert(known.end(), excluded.begin(), excluded.end());
   std::vector<std::string> without_mesh;
   for (int row = 0; row < std::ssize(groups_.specimens); ++row) {
-    const std::optional<int> specimen = find_specimen(known, groups_.specimens[row]);
-    if (!specimen) without_mesh.push_back(groups_.specimens[row]);
-    if (!specimen || *specimen >= std::ssize(names)) continue;
+    const std::optional<int> specimen = specimen_of_row(names, excluded, groups_.specimens, row);
+    if (!specimen) {
+      const std::string& name = groups_.specimens[row];
+      if (!find_specimen(excluded, name)) without_mesh.push_back(name);
+      continue;
+    }
     if (rows_[*specimen] >= 0) {
       throw InputError(fmt::format("{}: two rows name the specimen {}. Remove one.", file->string(),
                                    names[*specimen]));

@@ -36,6 +36,19 @@ bool have_one_area(const Study& study) {
   });
 }
 
+void name_size_outliers(const Study& study, Findings& findings) {
+  const std::vector<std::string> remarks = size_remarks(study.centroid_sizes);
+  std::vector<std::string> named;
+  for (std::size_t s = 0; s < remarks.size(); ++s) {
+    if (!remarks[s].empty()) named.push_back(fmt::format("{} ({})", study.names[s], remarks[s]));
+  }
+  if (named.empty()) return;
+  findings.cautions.push_back(
+      fmt::format("Some sizes stand out ({}): {}.", named.size(), some_names(named)));
+}
+
+}  // namespace
+
 std::string find_size_problem(const Study& study) {
   Indices unscaled = study.studied;
   if (const auto scales = study.columns.find("scale"); scales != study.columns.end()) {
@@ -66,19 +79,6 @@ std::string find_size_problem(const Study& study) {
   }
   return "";
 }
-
-void name_size_outliers(const Study& study, Findings& findings) {
-  const std::vector<std::string> remarks = size_remarks(study.centroid_sizes);
-  std::vector<std::string> named;
-  for (std::size_t s = 0; s < remarks.size(); ++s) {
-    if (!remarks[s].empty()) named.push_back(fmt::format("{} ({})", study.names[s], remarks[s]));
-  }
-  if (named.empty()) return;
-  findings.cautions.push_back(
-      fmt::format("Some sizes stand out ({}): {}.", named.size(), some_names(named)));
-}
-
-}  // namespace
 
 double centroid_size(const Matrix& points) {
   return (points.rowwise() - points.colwise().mean()).norm();

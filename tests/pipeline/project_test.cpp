@@ -164,11 +164,32 @@ TEST_F(Project, ReplacesOnlyItsOwnResults) {
   write_text(at("again/notes.txt"), "mine");
   ASSERT_TRUE(ran(project(one + "-o again --templates bones/landmarks.csv")));
   expect_refusal(project(one + "-o again --groups again/specimens.csv"), "is input");
-  ASSERT_TRUE(ran(project(one + "-o again --group-by drawer")));
+  const std::string carried = read_bytes(at("again/landmarks.csv"));
+  expect_refusal(project("members/bone_0002.ply -o again"), "results for bone_0001");
+  expect_refusal((*job)("landmarks run --templates bones/landmarks.csv -o again"), "a projection");
+  EXPECT_EQ(read_bytes(at("again/landmarks.csv")), carried);
+  ASSERT_TRUE(ran(project(one + "members/bone_0002.ply -o again --group-by drawer")));
   EXPECT_THAT(column_of(at("again/probabilities.csv"), "group"),
-              testing::UnorderedElementsAre("upper", "lower"));
+              testing::UnorderedElementsAre("upper", "lower", "upper", "lower"));
   EXPECT_FALSE(fs::exists(at("again/landmarks.csv")));
   EXPECT_TRUE(fs::exists(at("again/notes.txt")));
+}
+
+TEST_F(Project, AMembersRowIsNeitherLostNorLentToANamesake) {
+  std::string table = "specimen,drawer,scale\n";
+  for (int i = 0; i < member_count; ++i)
+    table += fmt::format("BONE_{:04},{},2\n", i + 1, i < 2 ? "small" : "large");
+  write_text(at("capitals.csv"), table);
+  write_ply(at("namesakes/bone_0001.ply"), bone(30).mesh);
+  write_ply(at("namesakes/Bone_0002.ply"), bone(31).mesh);
+  const std::string command = "namesakes -o named --groups capitals.csv --group-by drawer";
+  ASSERT_TRUE(ran(project(command)));
+  EXPECT_THAT(column_of(at("named/probabilities.csv"), "group"), testing::Contains("small"));
+  EXPECT_THAT(said("named", "area_mm2"), Each(""));
+  EXPECT_THAT(read_bytes(at("named/report.html")), HasSubstr("only some of the members"));
+
+  write_text(at("capitals.csv"), "specimen,side\nnobody,L\n");
+  expect_refusal(project("namesakes -o named --groups capitals.csv"), "names no new specimen");
 }
 
 TEST_F(Project, ABorrowedNetworkDescribesBonesOfTheOtherHandAsBefore) {

@@ -10,7 +10,7 @@ namespace morphvq {
 struct Templates {
   std::vector<PlacedLandmarks> placed;
   std::vector<EmbeddedLandmarks> embedded;  ///< One for each of `placed`.
-  std::vector<std::string> cautions;        ///< What was left out, and why.
+  std::vector<std::string> cautions;        ///< What was left out or may mislead.
 };
 
 /// Leaves out a template that the others contradict. Throws SharedInputError for one that is not

@@ -12,4 +12,14 @@ namespace morphvq {
 [[nodiscard]] std::optional<int> find_specimen(const std::vector<std::string>& names,
                                                std::string_view written);
 
+/// The same for one of the `rows` of a table that also covers `others`. A row that is exactly one
+/// of those does not stand for a specimen that has an exact row of its own.
+[[nodiscard]] std::optional<int> specimen_of_row(const std::vector<std::string>& names,
+                                                 const std::vector<std::string>& others,
+                                                 const std::vector<std::string>& rows,
+                                                 std::size_t row);
+
+/// "a, b, c, d, e and 7 more", for a sentence.
+[[nodiscard]] std::string some_names(const std::vector<std::string>& names);
+
 }  // namespace morphvq

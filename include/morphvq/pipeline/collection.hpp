@@ -1,5 +1,6 @@
 #pragma once
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -7,6 +8,7 @@
 #include <vector>
 
 #include "morphvq/align/handedness.hpp"
+#include "morphvq/io/groups.hpp"
 #include "morphvq/io/landmarks.hpp"
 #include "morphvq/parallel/communicator.hpp"
 #include "morphvq/parallel/progress.hpp"
@@ -45,6 +47,14 @@ struct Collection {
   /// These specimens in this order, with the guides that are left among them.
   [[nodiscard]] Collection select(const Indices& shapes) const;
 };
+
+/// The specimen that a row of a table describes, if any.
+using RowOwner = std::function<std::optional<int>(std::size_t row)>;
+
+/// Takes sides and scales from the table, adds to the remarks, and returns what is wrong.
+[[nodiscard]] std::vector<std::string> join_groups(const Groups& groups,
+                                                   const RowOwner& owner_of_row,
+                                                   Collection& collection);
 
 /// Finds the meshes and joins the groups table to them, but opens no mesh and so leaves the
 /// checksums out. Sets `problems` to what is wrong. Collective.

@@ -7,6 +7,8 @@ namespace morphvq {
 
 /// The part that both `run` and `stats` write.
 inline constexpr const char* statistics_part = "statistics";
+/// The part that `project` writes.
+inline constexpr const char* projection_part = "projection";
 
 /// Replaces sets of files in a folder so that old and new never mix. Each part is made aside, in
 /// FOLDER/.new/PART. FOLDER/.written/PART lists the files that it last put in place: those are all

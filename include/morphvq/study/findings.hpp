@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "morphvq/base/matrix.hpp"
+#include "morphvq/io/specimen_names.hpp"
 #include "morphvq/parallel/communicator.hpp"
 
 namespace morphvq {
@@ -37,9 +38,6 @@ struct Findings {
   std::vector<ResultTable> tables;
   std::vector<ScoreTable> score_tables;
 };
-
-/// "a, b, c, d, e and 7 more", for a sentence.
-[[nodiscard]] std::string some_names(const std::vector<std::string>& names);
 
 /// The table has all names, and the scores of this rank's shapes. Collective.
 void write_scores(const std::filesystem::path& folder, const ScoreTable& table,
