@@ -1,6 +1,6 @@
 """The collections, their manual landmarks, and the halves that are reported apart."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -30,6 +30,17 @@ class Collection:
         if self.name.startswith(("mandibles", "skulls")):
             return dict.fromkeys(self.truth, 1.0)
         return {name: float(trimesh.load(self.meshes[name]).area) ** 0.5 for name in self.truth}
+
+    def without(self, names: list[str]) -> "Collection":
+        return replace(
+            self,
+            is_subset=True,
+            meshes={name: mesh for name, mesh in self.meshes.items() if name not in names},
+            truth={name: points for name, points in self.truth.items() if name not in names},
+            genera={name: genus for name, genus in self.genera.items() if name not in names},
+            even=[name for name in self.even if name not in names],
+            odd=[name for name in self.odd if name not in names],
+        )
 
 
 def sample_of_halves(even: list[str], odd: list[str], count: int) -> list[str]:
@@ -66,14 +77,8 @@ def load_collection(name: str, data: Path, work: Path, program: Program) -> Coll
     truth = read_landmarks(folder / "landmarks.csv")
     meshes = {path.stem: path for path in sorted((folder / "meshes").iterdir())}
     even, odd = list(truth)[0::2], list(truth)[1::2]
-    if count:
-        meshes = {kept: meshes[kept] for kept in sample_of_halves(even, odd, int(count))}
-    return Collection(
-        name=name,
-        is_subset=bool(count),
-        meshes=meshes,
-        truth={kept: points for kept, points in truth.items() if kept in meshes},
-        genera={kept: genus for kept, genus in read_genera(folder).items() if kept in meshes},
-        even=[kept for kept in even if kept in meshes],
-        odd=[kept for kept in odd if kept in meshes],
-    )
+    collection = Collection(name, False, meshes, truth, read_genera(folder), even, odd)
+    if not count:
+        return collection
+    sample = sample_of_halves(even, odd, int(count))
+    return collection.without([name for name in meshes if name not in sample])
