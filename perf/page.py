@@ -20,11 +20,12 @@ def write_whole(path: Path, text: str) -> None:
 
 
 def processor() -> str:
-    """As lscpu names it. A virtual machine's name may be vague, so the family is added."""
+    """As lscpu names it. A virtual machine's name may be vague, so its widest vectors are added."""
     listing = subprocess.check_output(["lscpu"], text=True, env=os.environ | {"LC_ALL": "C"})
     facts = dict(re.findall(r"^\s*([^:]+): +(.+)$", listing, re.MULTILINE))
-    family = f" (CPU family {facts['CPU family']})" if "CPU family" in facts else ""
-    return f"{facts['Model name']}{family}"
+    flags = facts.get("Flags", "").split()
+    vectors = " with AVX-512" if "avx512f" in flags else " with AVX2" if "avx2" in flags else ""
+    return facts["Model name"] + vectors
 
 
 def markdown_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
