@@ -25,7 +25,7 @@ def processor() -> str:
     facts = dict(re.findall(r"^\s*([^:]+): +(.+)$", listing, re.MULTILINE))
     flags = facts.get("Flags", "").split()
     vectors = " with AVX-512" if "avx512f" in flags else " with AVX2" if "avx2" in flags else ""
-    return facts["Model name"] + vectors
+    return f"{facts['Model name']}{vectors}"
 
 
 def markdown_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

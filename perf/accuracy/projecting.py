@@ -1,4 +1,4 @@
-"""Analyses three quarters of the teeth, projects others into them, and rewrites docs/projecting.md."""
+"""Projects bones into three quarters of the teeth, and rewrites docs/projecting.md."""
 
 import argparse
 import shutil
@@ -75,8 +75,8 @@ def left_out_rows(run: Path, projected: Path, members: Collection, teeth: Collec
     others = said.keys() - set(known)
     return [
         f"{sum(row['status'] == 'flagged' for row in said.values())} of {len(said)} are flagged",
-        f"{predicted} of {len(known)} are assigned to their genus, and {right} lie nearest to one of "
-        f"it in `conformal`, as {np.mean([*hits.values()]):.0%} of members do",
+        f"{predicted} of {len(known)} are assigned to their genus, and {right} lie nearest to one "
+        f"of it in `conformal`, as {np.mean([*hits.values()]):.0%} of members do",
         f"{len(unusual & others)} of {len(others)} are noted as unusual, against "
         f"{len(unusual - others)} of the {len(known)}",
     ]
@@ -109,7 +109,9 @@ def measure(data: Path, work: Path, program: Program) -> list[list[str]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python3 -m perf.accuracy.projecting", description=__doc__)
+    parser = argparse.ArgumentParser(
+        prog="python3 -m perf.accuracy.projecting", description=__doc__
+    )
     add = parser.add_argument
     add("data", metavar="DATA", type=Path, help="the folder of the collections")
     add("work", metavar="WORK", type=Path, help="the folder for the run")
