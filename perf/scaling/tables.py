@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.distance import pdist
 
-from ..page import markdown_table
+from ..page import ROOT, markdown_table
 from .bench import Bench, Work
 from .timings import Timings, read_rows, require_same_settings
 
@@ -101,6 +101,6 @@ def memory_table(bench: Bench, work: Work, counts: list[int]) -> str:
     ]
     return (
         f"**All pairs.** Peak MiB of the largest rank, for {work.meshes} synthetic bones under "
-        f"`{' '.join(work.options[:4])}`.\n\n"
+        f"`{' '.join(work.options).replace(f'{ROOT}/', '')}`.\n\n"
         + markdown_table(["ranks", "up to the end of `zoomout`", "whole run"], rows)
     )
